@@ -200,7 +200,7 @@ export class Project {
             root: this.root,
             sharedState: this.config.sharedState ?? false,
           })
-        : calleeTarget(side, callee, this.root);
+        : calleeTarget(side, callee as never, this.root);
     return formats.length > 0 ? withFormats(target, formats) : target;
   }
 

@@ -19,6 +19,8 @@ export {
 } from './contracts/observe.js';
 export { essenceOf, type ObservedResponse, observeResponses } from './contracts/responses.js';
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
+export { cellReader } from './data/cells.js';
+export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';
@@ -113,6 +115,7 @@ export * from './vocabulary/api-spec.js';
 export type * from './vocabulary/build.js';
 export * from './vocabulary/check.js';
 export * from './vocabulary/config.js';
+export type * from './vocabulary/data.js';
 export * from './vocabulary/error.js';
 export * from './vocabulary/events.js';
 export * from './vocabulary/explore.js';

@@ -9,7 +9,7 @@ const FORMS =
   'A place is status, body, header:NAME, cookie:NAME, cookie:NAME;ATTRIBUTE, a JSONPath such as $.items[*].id, ' +
   'an XPath such as //order/@id, or a selector such as css:.banner. ' +
   'For a command it is also exit, stdout, stderr or file:PATH, and for a function outcome, error or mutated-args. ' +
-  'A place inside one of those follows it, as in "file:out.json $.total"';
+  'For stored data it is table:NAME. A place inside one of those follows it, as in "table:orders $.total"';
 
 const ROOTS: Partial<Record<string, string>> = {
   status: 'status',
@@ -18,7 +18,7 @@ const ROOTS: Partial<Record<string, string>> = {
   body: 'body',
   stdout: 'body',
 };
-const IN_PART = /^(stdout|stderr|error|mutated-args|file:.+?)(?: (\$(?:[.[].*)?|\/.*|css:.*))?$/s;
+const IN_PART = /^(stdout|stderr|error|mutated-args|(?:file|table):.+?)(?: (\$(?:[.[].*)?|\/.*|css:.*))?$/s;
 
 function partNamed(name: string): Segment {
   if (!name.includes('*')) return { type: 'key', key: name };

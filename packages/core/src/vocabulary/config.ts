@@ -4,6 +4,7 @@ import type { Rule } from '../rules/rule.js';
 import type { LatencyConfig } from '../support/latency.js';
 import type { BuildConfig } from './build.js';
 import type { CheckConfig, PriorityCase } from './check.js';
+import type { DataConfig } from './data.js';
 import type { ExploreConfig } from './explore.js';
 import type { Side } from './observation.js';
 import type { PluginConfig, PluginTargetConfig } from './plugin.js';
@@ -37,11 +38,21 @@ export interface TargetConfig {
   http2?: boolean;
   /** The `Host` that the shadow proxy sends it. Default: `client` for an address or a name with no dot, else `target`. */
   host?: 'client' | 'target';
+  /** Where it keeps its data, written as for a database target. */
+  database?: string;
+}
+
+/** A database, or a folder of exports from any other store. */
+export interface DatabaseConfig extends Pick<TargetConfig, 'reset' | 'env' | 'writes' | 'timeout'> {
+  /** `sqlite:FILE`, a `postgres://` or `mysql://` URL, or `exports:FOLDER`. */
+  database: string;
+  /** A shell command that prints its build. Default: equiv cannot tell. */
+  build?: { command: string };
 }
 
 /** An HTTP app that equiv serves itself, on a port that it chooses. */
 export interface AppConfig
-  extends Pick<TargetConfig, 'env' | 'writes' | 'headers' | 'rateLimit' | 'timeout' | 'build'> {
+  extends Pick<TargetConfig, 'env' | 'writes' | 'headers' | 'rateLimit' | 'timeout' | 'build' | 'database'> {
   /**
    * A Node request listener, an `http.Server`, a fetch handler, an object with `fetch`, or an app of Koa or Fastify.
    * Or the path of a module that exports one, which is loaded afresh for each pass, as one in a config file is.
@@ -84,7 +95,7 @@ export interface FunctionConfig extends Pick<ModuleConfig, 'env' | 'timeout' | '
 }
 
 /** A side that is not an HTTP service. */
-export type CalleeConfig = ModuleConfig | FunctionConfig | CommandConfig | PluginTargetConfig;
+export type CalleeConfig = ModuleConfig | FunctionConfig | CommandConfig | DatabaseConfig | PluginTargetConfig;
 
 /** A request as the config's `map.request` sees it. */
 export interface MappedRequest {
@@ -183,6 +194,7 @@ export interface Config {
   /** Further target kinds, body formats, input readers and reporters. */
   plugins?: PluginConfig[];
   map?: MapConfig;
+  data?: DataConfig;
   redact?: RedactConfig[];
   /** Names credentials. Each is given by the name of its secret, as `equiv secrets` lists it, or by its value. */
   identities?: Record<string, string | undefined>;

@@ -39,6 +39,8 @@ export interface Difference {
   breaks?: string[];
   /** Set where the contract found it, and no comparison. */
   ofContract?: true;
+  /** In a table: how many rows show it, and the keys of a few, the one that `a` and `b` are from first. */
+  rows?: { count: number; keys: string[] };
 }
 
 /** How many differing places were taken as the same, by the reason. */
@@ -64,8 +66,10 @@ export interface Finding {
   id: string;
   kind: DifferenceKind;
   at: string;
-  /** How many cases or exchanges show it. */
+  /** How many cases, exchanges or rows show it. */
   count: number;
+  /** Set where `count` is of rows: the keys of a few. */
+  keys?: string[];
   summary: string;
   endpoints: string[];
   /** The priority cases that show it. */

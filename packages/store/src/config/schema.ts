@@ -50,6 +50,7 @@ const service = object(
     tls: object({ ca: text, cert: text, key: text }),
     http2: flag,
     host: { enum: ['client', 'target'] },
+    database: text,
   },
   'url',
 );
@@ -65,6 +66,7 @@ const app = object(
     rateLimit,
     timeout,
     build,
+    database: text,
   } as Record<string, Schema>,
   'app',
 );
@@ -76,10 +78,12 @@ const command = object({ command: { ...list(text), minItems: 1 }, env: texts, ..
 const module = object({ module: text, export: text, env: texts, ...called }, 'module');
 const given = object({ function: code('function', 'object'), env: texts, ...called }, 'function');
 
+const database = object({ database: text, reset: text, env: texts, writes: flag, ...called }, 'database');
+
 const plugged = object({ kind: text, options: {}, writes: flag, ...called }, 'kind');
 
-/** Each kind of target, by the key that tells it. Any other is an HTTP service. */
-const KINDS: Record<string, Schema> = { app, module, function: given, command, kind: plugged };
+/** Each kind of target, by the key that tells it, of which the last one holds. Any other is an HTTP service. */
+const KINDS: Record<string, Schema> = { database, url: service, app, module, function: given, command, kind: plugged };
 
 const target = Object.entries(KINDS).reduce(
   // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword
@@ -107,6 +111,26 @@ const rule = object(
   },
   'at',
 );
+
+const byName = (entry: Schema): Schema => ({
+  type: 'object',
+  additionalProperties: { ...entry, type: ['string', 'object'], minLength: 1 },
+});
+
+const data = object({
+  tables: byName(
+    object({
+      b: text,
+      key: { type: ['string', 'array'], items: text, minItems: 1 },
+      columns: byName(object({ b: text, transform: code('function'), personal: flag })),
+      where: { ...object({ a: text, b: text }), type: ['string', 'object'] },
+      filter: code('function'),
+      transform: code('function'),
+      group: text,
+    }),
+  ),
+  lag: duration,
+});
 
 const spec: Schema = { ...object({ file: text, basePath: path }, 'file'), type: ['string', 'object'] };
 
@@ -209,6 +233,7 @@ export const CONFIG_SCHEMA = object({
     request: code('function'),
     response: code('function'),
   }),
+  data,
   redact: list({ ...object({ at: text, endpoint: text }, 'at'), type: ['string', 'object'] }),
   identities: {
     ...texts,
