@@ -82,6 +82,7 @@ export { Vault } from './redaction/vault.js';
 export { secretsFilledBy } from './redaction/written.js';
 export type { Rule } from './rules/rule.js';
 export { digestOfSettings, RuleSet } from './rules/rule-set.js';
+export { DIALECTS, type Dialect, type SqlToken, sqlTokenAt, sqlTokens } from './sql/tokens.js';
 export * from './support/collections.js';
 export * from './support/digest.js';
 export * from './support/duration.js';
