@@ -1,6 +1,7 @@
 export default {
   test: {
     include: ['test/**/*.test.js'],
+    globalSetup: 'test/support/database-servers.js',
     // Tests wait for real servers, and for the second that noise takes to learn.
     maxWorkers: 3,
     // These race real processes, so CI gives a failed test a second try. Its log marks each that needed one.
