@@ -30,6 +30,8 @@ export interface CellType {
   loose?: true;
   /** Its store writes each value as text, as CSV does. */
   spelled?: true;
+  /** It is a column of an export, whose family is only what its cells look like. */
+  exported?: true;
 }
 
 export interface ColumnType extends CellType {

@@ -1,0 +1,109 @@
+import { statSync } from 'node:fs';
+import { type Column, distinct, messageOf, type Table, UserError } from '#core';
+import { LaunchError } from '../../process/launch.js';
+import type { Database, Snapshot } from '../database.js';
+import { surveyCsv } from './csv-file.js';
+import { type ExportFile, filesIn, stampOf } from './files.js';
+import { surveyJson } from './json-file.js';
+import { type Survey, widen } from './survey.js';
+
+type Part = ExportFile & Survey;
+
+const filesOf = new WeakMap<Snapshot, Map<string, ExportFile[]>>();
+
+/** Those of a table's files that name any column. */
+async function partsOf(files: readonly ExportFile[]): Promise<Part[]> {
+  const parts: Part[] = [];
+  const headerOf = ({ columns }: Survey): string => JSON.stringify([...columns.keys()].sort());
+  for (const file of files) {
+    const survey = await (file.format === 'json' ? surveyJson(file.path) : surveyCsv(file.path, file.format));
+    if (survey.columns.size === 0) continue;
+    if (file.format !== 'json' && parts[0] && headerOf(parts[0]) !== headerOf(survey))
+      throw new UserError(`its header is not that of ${parts[0].path}`, { place: `${file.path}:1` });
+    parts.push({ ...file, ...survey });
+  }
+  return parts;
+}
+
+function tableOf(name: string, file: ExportFile, parts: readonly Part[]): Table {
+  const columns = distinct(parts.flatMap((part) => [...part.columns.keys()])).map((column): Column => {
+    const family = parts.map((part) => part.columns.get(column)).reduce(widen) ?? 'any';
+    const spelled = file.format !== 'json' && { spelled: true as const };
+    return { name: column, nullable: true, type: { family, declared: '', loose: true, exported: true, ...spelled } };
+  });
+  const key = [/^_id$/, /^id$/i].flatMap((pattern) => columns.filter((column) => pattern.test(column.name)))[0];
+  return {
+    name,
+    path: file.table,
+    kind: 'table',
+    columns,
+    ...(key && { key: [key.name] }),
+    uniques: [],
+    checks: [],
+    foreignKeys: [],
+    ...(parts.length === 0 && { problem: `${file.path} is empty, as a failed export would be` }),
+  };
+}
+
+function snapshotOf(tables: Map<string, ExportFile[]>): Snapshot {
+  const surveyed = new Map<string, Part[]>();
+  const partsNamed = async (name: string): Promise<Part[]> => {
+    const parts = surveyed.get(name) ?? (await partsOf(tables.get(name) ?? []));
+    surveyed.set(name, parts);
+    return parts;
+  };
+  const snapshot: Snapshot = {
+    queries: false,
+    live: false,
+    async catalog() {
+      const found: Table[] = [];
+      for (const [name, [file]] of tables) found.push(tableOf(name, file as ExportFile, await partsNamed(name)));
+      return { engine: 'exports', tables: found };
+    },
+    async *rows(table, { columns, where }) {
+      if (where !== undefined)
+        throw new UserError(`${table.name} is an export, which "where" cannot be run on`, {
+          detail: 'Give the condition for the other side alone, as where: { a } or { b }, or use a filter',
+        });
+      for (const part of await partsNamed(table.name)) {
+        for await (const rows of part.rows(columns)) if (rows.length > 0) yield rows;
+        if (stampOf(part.path) !== part.stamp)
+          throw new UserError('the file changed while it was read', {
+            place: part.path,
+            detail: 'Run this again when the export has finished',
+          });
+      }
+    },
+    async isSame(own, other, theirs) {
+      const stamps = new Set(tables.get(own.name)?.map((file) => file.stamp));
+      return (filesOf.get(other)?.get(theirs.name) ?? []).some((file) => stamps.has(file.stamp));
+    },
+    close: async () => {},
+  };
+  filesOf.set(snapshot, tables);
+  return snapshot;
+}
+
+/** A folder of JSON Lines or CSV files, as a store with one table for each. */
+export function exportsAt(folder: string): Database {
+  return {
+    engine: 'exports',
+    identity: `exports:${folder}`,
+    secrets: {},
+    async snapshot() {
+      try {
+        if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error('there is no such folder');
+        return snapshotOf(filesIn(folder));
+      } catch (error) {
+        throw error instanceof UserError ? error : new LaunchError(`cannot read ${folder}: ${messageOf(error)}`);
+      }
+    },
+    session: () =>
+      Promise.reject(
+        new UserError('exports cannot be queried', {
+          place: `exports:${folder}`,
+          detail: 'Compare their rows with "equiv data", or run the queries on the database that they came from',
+        }),
+      ),
+  };
+}
