@@ -48,13 +48,21 @@ export interface ColumnType extends CellType {
   length?: number;
   /** Those of an enum. */
   values?: string[];
+  /** Of an array's items. */
+  item?: ColumnType;
+  /** Its character set, if that lacks some of Unicode. */
+  charset?: string;
+  /** Its texts are equal whatever their letter case. */
+  caseless?: true;
 }
 
 /** What hands out a column's values. */
 export interface Sequence {
-  /** The value that it would hand out next. */
-  next: bigint;
-  /** The highest that the column holds. */
+  /** The value that it would hand out next. Absent if the user may not read it. */
+  next?: bigint;
+  /** Default: 1. */
+  step?: bigint;
+  /** The highest that the column holds, or the lowest if it counts down. */
   highest?: bigint;
 }
 
@@ -64,6 +72,8 @@ export interface Column {
   nullable: boolean;
   /** An expression in its engine's SQL. */
   default?: string;
+  /** The expression that it is computed by. */
+  generated?: string;
   sequence?: Sequence;
 }
 
@@ -73,6 +83,27 @@ export interface ForeignKey {
   references: string[];
   onDelete: string;
   onUpdate: string;
+  /** The rows that were there when it was made have not been checked. */
+  unvalidated?: true;
+  /** It is checked only when a transaction commits. */
+  deferred?: true;
+  /** All that it allows, where it refers to a short list of texts. */
+  values?: string[];
+}
+
+/** A unique index that is more than a list of columns. Its terms and condition are in its engine's SQL. */
+export interface UniqueIndex {
+  terms: string[];
+  where?: string;
+  /** Two NULLs count as the same value. */
+  nullsEqual?: true;
+}
+
+export interface Trigger {
+  /** Such as `the trigger audit`. */
+  title: string;
+  /** `INSERT`, `UPDATE` or `DELETE`. */
+  events: string[];
 }
 
 export interface Table {
@@ -86,9 +117,13 @@ export interface Table {
   key?: string[];
   /** Its other unique constraints and indexes that cover whole columns in all rows. */
   uniques: string[][];
+  uniqueIndexes?: UniqueIndex[];
   /** Expressions in its engine's SQL. */
   checks: string[];
   foreignKeys: ForeignKey[];
+  triggers?: Trigger[];
+  /** What else it has, in a few words each, such as `plain indexes`. */
+  notCompared?: string[];
   /** Why it cannot be read, such as a view of a table that is gone. */
   problem?: string;
 }
@@ -96,6 +131,10 @@ export interface Table {
 export interface Catalog {
   engine: Engine;
   tables: Table[];
+  /** What else the store has, in a few words each, such as `routines`. */
+  notCompared?: string[];
+  /** Why there may be tables that are not listed. */
+  problem?: string;
 }
 
 /**
