@@ -20,6 +20,7 @@ export {
 export { essenceOf, type ObservedResponse, observeResponses } from './contracts/responses.js';
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
 export { cellReader } from './data/cells.js';
+export * from './data/rows/index.js';
 export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';

@@ -2,12 +2,12 @@ import type { Reporter } from '#core';
 
 const EVERY_MS = 100;
 
-/** A function to call for each of `total` things done. It reports a few times a second. */
-export function progressOf(report: Reporter, doing: string, total: number): () => void {
+/** A function to call for each of `total` things done, or with how many more are. It reports a few times a second. */
+export function progressOf(report: Reporter, doing: string, total?: number): (more?: number) => void {
   let done = 0;
   let reported = 0;
-  return () => {
-    done++;
+  return (more = 1) => {
+    done += more;
     const now = Date.now();
     if (now - reported < EVERY_MS) return;
     reported = now;

@@ -17,3 +17,4 @@ export { isDay, ledgerPath, readLedger, writeLedger } from './ledger.js';
 export { SecretStore } from './secret-store.js';
 export { readSignature, type Signature, writeSignature } from './signatures.js';
 export { type SpecOutline, SpecOutlines } from './spec-outlines.js';
+export { Spill } from './spill.js';

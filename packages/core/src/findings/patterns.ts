@@ -20,7 +20,7 @@ const rounded: Pattern = (a, b) => {
   return gap < unit(places) && distance(theirs, 0n) < distance(ours, 0n) && `cut to ${plural(places, 'place')}`;
 };
 
-const imprecise: Pattern = (a, b) => {
+export const imprecise: Pattern = (a, b) => {
   const [ours, theirs] = [exactNumber(a), exactNumber(b)];
   if (ours === undefined || theirs === undefined) return undefined;
   if (ours === theirs) return 'the same number, written otherwise,';

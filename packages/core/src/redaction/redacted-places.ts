@@ -1,3 +1,4 @@
+import { tablePlace } from '../data/table.js';
 import { pathOf, Route } from '../http/route.js';
 import { parsePlace } from '../places/place.js';
 import { type Cursor, descend, itemsAt, PlaceTree } from '../places/place-tree.js';
@@ -116,6 +117,14 @@ export class RedactedPlaces {
     return this.places.flatMap(({ route, segment }) =>
       route && segment ? `${route.method ?? '*'} ${route.path}` : [],
     );
+  }
+
+  /** Where a table's rows stand among the places. A row is taken for a body too, so that `$..email` holds for it. */
+  inTable(table: string): Cursor<true> {
+    const trees = this.places.flatMap(({ route, tree }) => (!route && tree) || []);
+    // `body` as a whole is that of an answer.
+    const inBody = descend(trees, 'body', undefined)?.filter(({ items, repeats }) => repeats || items.length === 0);
+    return [...(inBody ?? []), ...(descend(trees, tablePlace(table), undefined) ?? [])];
   }
 
   /** Undefined where none applies. */

@@ -1,0 +1,164 @@
+import {
+  type Gathering,
+  keyOf,
+  plural,
+  type Row,
+  type RowJudge,
+  type RowKey,
+  RowTally,
+  type Side,
+  weightOf,
+} from '#core';
+import type { Database, Reading, Snapshot } from '#targets';
+import { matchRows } from './match.js';
+import type { Room } from './pile.js';
+import { rowsOf, type Source } from './streams.js';
+
+export type Sides = Record<Side, { database: Database; snapshot: Snapshot }>;
+
+/** What stands once the rows that differed have been read again. */
+export interface Confirmed {
+  gatherings: Gathering[];
+  /** How many rows agree now. */
+  settled: number;
+  unverified?: string;
+}
+
+interface Suspect {
+  rows: Partial<Record<Side, Row>>;
+  keys: RowKey[];
+}
+
+const MOST_OF_A_KIND = 5000;
+const MOST_BYTES = 16 * 2 ** 20;
+const KEYS_OF_A_QUERY = 1000;
+const SIDES = ['a', 'b'] as const;
+
+/** Holds rows that differ between live databases, so many of each kind, and reads them again from new snapshots. */
+export class SecondLook {
+  private readonly suspects: Suspect[] = [];
+  private readonly held = new Map<string, number>();
+  private weight = 0;
+
+  constructor(
+    private readonly judge: RowJudge,
+    private readonly sides: Sides,
+    private readonly sources: Record<Side, Source>,
+    private readonly room: Room,
+  ) {}
+
+  get isNeeded(): boolean {
+    return this.suspects.length > 0;
+  }
+
+  hold(a: Row | undefined, b: Row | undefined, counted: readonly Gathering[]): void {
+    const most = this.weight < MOST_BYTES ? MOST_OF_A_KIND : 1;
+    if (!counted.some(({ count }) => count <= most) || this.weight > 2 * MOST_BYTES) return;
+    for (const { id } of counted) this.held.set(id, (this.held.get(id) ?? 0) + 1);
+    this.weight += weightOf(a) + weightOf(b);
+    this.suspects.push({ rows: { a, b }, keys: this.keysOf(a, b) });
+  }
+
+  private keyOf(side: Side, row: Row): RowKey {
+    const { layout } = this.judge;
+    return keyOf(layout, layout.key ?? layout.all, side, row);
+  }
+
+  private keysOf(a: Row | undefined, b: Row | undefined): RowKey[] {
+    return [...(a ? [this.keyOf('a', a)] : []), ...(b ? [this.keyOf('b', b)] : [])];
+  }
+
+  /** The suspects' keys, where a query is sure to find their rows by them. A row that it missed would seem to be gone. */
+  private soughtKeys(): Row[] | undefined {
+    const { key, columns } = this.judge.layout;
+    const isPlain = (row: Row, index: number): boolean => {
+      const [cell, { a, b, transformed } = { transformed: true }] = [row[index], columns[index]];
+      if (transformed || a?.type.family !== b?.type.family) return false;
+      if (a?.type.family === 'integer') return typeof cell === 'bigint' || Number.isSafeInteger(cell);
+      const isText = a?.type.family === 'text' || (a?.type.family === 'uuid' && !a.type.loose && !b?.type.loose);
+      return isText && typeof cell === 'string' && !/[\0\ufffd]/.test(cell);
+    };
+    const sought = new Map<RowKey, Row>();
+    for (const { rows } of this.suspects)
+      for (const side of SIDES) {
+        const row = rows[side];
+        if (!row) continue;
+        if (!key?.every((index) => isPlain(row, index))) return undefined;
+        sought.set(
+          this.keyOf(side, row),
+          key.map((index) => row[index] ?? null),
+        );
+      }
+    return [...sought.values()];
+  }
+
+  /** The rows that have the suspects' keys now: by those keys where that can be done, and else from the whole table. */
+  private async *rowsNow(side: Side, wanted: ReadonlySet<RowKey>, sought: Row[] | undefined): AsyncGenerator<Row[]> {
+    const { database, snapshot: old } = this.sides[side];
+    const { layout } = this.judge;
+    const columns = layout.key?.map((index) => layout.columns[index]?.[side]?.name as string) ?? [];
+    const parts: { having?: Reading['having']; keys: ReadonlySet<RowKey> }[] = [];
+    for (let from = 0; old.queries && sought && from < sought.length; from += KEYS_OF_A_QUERY) {
+      const values = sought.slice(from, from + KEYS_OF_A_QUERY);
+      // A collation may give a row for two queries, and it must count once.
+      parts.push({ having: { columns, values }, keys: new Set([...wanted].slice(from, from + KEYS_OF_A_QUERY)) });
+    }
+    const snapshot = old.live ? await database.snapshot() : old;
+    try {
+      for (const { having, keys } of parts.length > 0 ? parts : [{ having: undefined, keys: wanted }])
+        for await (const rows of rowsOf(snapshot, this.sources[side], { having }))
+          yield rows.filter((row) => keys.has(this.keyOf(side, row)));
+    } finally {
+      if (snapshot !== old) await snapshot.close();
+    }
+  }
+
+  /** Compares the suspects anew. Those whose row on A has changed meanwhile, and that still differ, prove nothing. */
+  private async compare(sought: Row[] | undefined) {
+    const { judge, suspects } = this;
+    const { layout } = judge;
+    const whole = (row: Row): RowKey => keyOf(layout, layout.all, 'a', row);
+    const wanted = new Set(suspects.flatMap(({ keys }) => keys));
+    const before = new Map(suspects.flatMap(({ rows: { a } }) => (a ? [[whole(a), this.keyOf('a', a)]] : [])));
+    const gone = new Map(before);
+    const ours = this.rowsNow('a', wanted, sought);
+    async function* noted(): AsyncGenerator<Row[]> {
+      for await (const rows of ours) {
+        for (const row of rows) gone.delete(whole(row));
+        yield rows;
+      }
+    }
+    const [tally, apart] = [new RowTally(judge), new RowTally(judge)];
+    const [differing, changing] = [new Set<RowKey>(), new Set<RowKey>()];
+    const hadRow = new Set(layout.unique || !layout.key ? before.values() : []);
+    const sink = (a: Row | undefined, b: Row | undefined): void => {
+      const keys = this.keysOf(a, b);
+      const hasChanged = a ? !before.has(whole(a)) : hadRow.has(keys[0] as RowKey);
+      if ((hasChanged ? apart : tally).add(a, b).length === 0) return;
+      for (const key of keys) differing.add(key);
+      if (hasChanged) changing.add(keys[0] as RowKey);
+    };
+    await matchRows({ a: noted(), b: this.rowsNow('b', wanted, sought) }, judge, sink, this.room, false);
+    // With no key, a row that changed cannot be found again, so it was never seen to agree.
+    if (!layout.key) for (const key of gone.values()) differing.add(key) && changing.add(key);
+    const settled = suspects.filter(({ keys }) => !keys.some((key) => differing.has(key))).length;
+    return { now: tally.gatherings, changing: changing.size, settled };
+  }
+
+  async confirm(first: ReadonlyMap<string, Gathering>): Promise<Confirmed> {
+    const sought = this.soughtKeys();
+    // One side may refuse the other's key, as a number beyond its column's range.
+    const { now, changing, settled } = await this.compare(sought).catch((error) =>
+      sought ? this.compare(undefined) : Promise.reject(error),
+    );
+    const sampled = [...first.values()].filter(({ id, count }) => count > (this.held.get(id) ?? 0));
+    const standing = sampled.filter(({ id }) => now.has(id) || !this.held.has(id));
+    const gatherings = [...new Map([...now, ...standing.map((it) => [it.id, it] as const)]).values()];
+    const advice = 'Compare again when fewer writes are under way';
+    if (changing > 0)
+      return { gatherings, settled, unverified: `${plural(changing, 'row')} kept changing on A. ${advice}` };
+    if (standing.length === sampled.length) return { gatherings, settled };
+    const unverified = `more rows differed than can be read again, and those that were agree now. ${advice}`;
+    return { gatherings, settled, unverified };
+  }
+}
