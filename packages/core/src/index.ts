@@ -21,6 +21,7 @@ export { essenceOf, type ObservedResponse, observeResponses } from './contracts/
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
 export { cellReader } from './data/cells.js';
 export * from './data/rows/index.js';
+export { compareSchemas } from './data/schema/compare-schemas.js';
 export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';

@@ -122,7 +122,7 @@ async function readSequences(query: Query, tables: readonly Table[], hasMarks: b
       if (!sequence) continue;
       const { highest = 0n } = sequence;
       const mark = marks.get(name) ?? highest;
-      sequence.next = (mark > highest ? mark : highest) + 1n;
+      sequence.next = mark > highest ? mark + 1n : highest + 1n;
     }
 }
 
