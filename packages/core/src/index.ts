@@ -87,6 +87,7 @@ export { digestOfSettings, RuleSet } from './rules/rule-set.js';
 export { DIALECTS, type Dialect, type SqlToken, sqlTokenAt, sqlTokens } from './sql/tokens.js';
 export * from './support/collections.js';
 export * from './support/digest.js';
+export { driver } from './support/driver.js';
 export * from './support/duration.js';
 export * from './support/latency.js';
 export * from './support/lazy.js';

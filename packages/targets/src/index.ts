@@ -1,6 +1,7 @@
 export { serviceOf } from './app/launch-app.js';
 export { buildPrinted, buildServed } from './build.js';
 export { DEFAULT_CALL_TIMEOUT, secretsOfSettings } from './call-target.js';
+export { databaseAt } from './database/address.js';
 export type { Database, Reading, Result, Session, Snapshot } from './database/database.js';
 export { Chunks } from './http/chunks.js';
 export { type BodyGuard, type Connection, lowerCased } from './http/connection.js';

@@ -1,5 +1,5 @@
 import type { Pool } from 'pg';
-import { groupBy, messageOf, UserError } from '#core';
+import { driver, groupBy, messageOf } from '#core';
 import type { FileStore } from './file-store.js';
 import { lineOf, readLine } from './line.js';
 import { type Entry, type Evidence, type EvidenceStore, gather, type Run, WRITES_KEY } from './records.js';
@@ -43,11 +43,7 @@ export class PostgresStore implements EvidenceStore {
   ) {}
 
   static async open(url: string, spool: FileStore): Promise<PostgresStore> {
-    const { default: pg } = await import('pg').catch(() => {
-      throw new UserError('evidence in PostgreSQL needs its driver', {
-        detail: 'Install it with: npm install --save-dev pg',
-      });
-    });
+    const pg = driver<typeof import('pg')>('pg', 'evidence in PostgreSQL');
     const pool = new pg.Pool({
       connectionString: url,
       max: 1,

@@ -1,0 +1,125 @@
+import type { Family } from '#core';
+import { doubleQuoted } from '../catalog/contents.js';
+import { postgresCatalog } from '../catalog/postgres.js';
+import { batchesOf, resultOf, type Server, sessionOf, setUp } from '../connection.js';
+import type { Result, Session, Snapshot } from '../database.js';
+import { isQuery, NOT_A_QUERY, refusalOf } from '../refusals.js';
+import { snapshotOf } from '../same-table.js';
+import { type Spelling, selectOf } from '../select.js';
+import { arrayLiteral } from './cells.js';
+import { connect, type PostgresConnection } from './connect.js';
+
+/** These bear only on how values are written. */
+const OUTPUT = [
+  "client_encoding = 'UTF8'",
+  'DateStyle = ISO',
+  'IntervalStyle = postgres',
+  'extra_float_digits = 3',
+  'bytea_output = hex',
+];
+const READING = [
+  "TimeZone = 'UTC'",
+  'row_security = off',
+  'statement_timeout = 0',
+  'idle_in_transaction_session_timeout = 0',
+];
+/** The time at which a server started tells it from its replicas and copies, as its system identifier does not. */
+const FACTS = `
+  SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database() AS place,
+    current_setting('server_encoding') AS encoding,
+    ARRAY(SELECT json_build_array(nspname, relname) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE relkind = 'r' AND relhassubclass) AS parents,
+    (SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout')`;
+const ORDERED_AS_TEXT: readonly Family[] = ['text', 'enum', 'json', 'array', 'other'];
+
+const schemaOf = ({ url }: Server): string | undefined => url.searchParams.get('schema') ?? undefined;
+
+/** `LOCAL` settings end with their transaction, so a pooler hands them to no other client. */
+function settings(server: Server, scope: 'LOCAL' | 'SESSION', more: readonly string[] = []): string {
+  const schema = schemaOf(server);
+  const path = schema === undefined ? [] : [`search_path = ${doubleQuoted(schema)}`];
+  return [...OUTPUT, ...path, ...more].map((setting) => `SET ${scope} ${setting};`).join(' ');
+}
+
+async function begin(server: Server, connection: PostgresConnection, more?: readonly string[]): Promise<void> {
+  const [found] = await connection.query(
+    `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${settings(server, 'LOCAL', more)} SELECT current_schema() AS schema`,
+  );
+  if (schemaOf(server) !== undefined && !found?.schema) throw new Error('it has no such schema that the user may use');
+  await connection.learnTypes();
+}
+
+export async function snapshot(server: Server): Promise<Snapshot> {
+  const connection = await connect(server);
+  const { place, encoding, parents } = await setUp(server, connection, async () => {
+    await begin(server, connection, READING);
+    const [facts] = await connection.query(`SAVEPOINT equiv; ${FACTS}`);
+    await connection.query('SAVEPOINT equiv');
+    return facts as { place: string; encoding: string; parents: string[][] };
+  });
+  /** An error would otherwise end the snapshot for all later readings. */
+  const recover = () => connection.query('ROLLBACK TO equiv').catch(() => {});
+  const asText = (quoted: string): string =>
+    encoding === 'UTF8' ? `${quoted}::text COLLATE "C"` : `convert_to(${quoted}::text, 'UTF8')`;
+  const spelling: Spelling = {
+    quote: doubleQuoted,
+    // An index has its nulls last, so it is used only where their place is not asked for.
+    order: ({ type, nullable }, quoted) =>
+      `${ORDERED_AS_TEXT.includes(type.family) ? asText(quoted) : quoted}${nullable ? ' NULLS FIRST' : ''}`,
+    mark: (position) => `$${position}`,
+    parameter: (cell, { type }) => (type.family === 'array' ? arrayLiteral(`${cell}`) : cell),
+  };
+  return snapshotOf(
+    { placeOf: ({ path }) => JSON.stringify([place, path]) },
+    {
+      catalog: () => postgresCatalog(connection.query, schemaOf(server)),
+      async *rows(table, reading) {
+        // A table that inherits from another is read in its own right.
+        const only = parents.some((path) => path.every((part, at) => part === table.path[at]));
+        try {
+          yield* batchesOf(connection, selectOf(spelling, table, reading, only));
+        } finally {
+          await recover();
+        }
+      },
+      close: async () => connection.close(),
+    },
+  );
+}
+
+function refusal(error: unknown): Result | undefined {
+  const { severity, code, message } = error as { severity?: string; code: string; message: string };
+  return severity ? refusalOf('postgres', code, message) : undefined;
+}
+
+export async function session(server: Server): Promise<Session> {
+  const connection = await connect(server);
+  const { query } = connection;
+  await setUp(server, connection, () => begin(server, connection).then(() => query('ROLLBACK')));
+  let hasWritten = false;
+
+  const run: Session['run'] = async (sql, { writes, params = [], timeout }) => {
+    if (writes) {
+      if (!hasWritten) await query(settings(server, 'SESSION'));
+      hasWritten = true;
+      const result = await resultOf(connection, { sql, params }, timeout);
+      if (/\bcreate\b/i.test(sql) && result.count === undefined) await connection.learnTypes();
+      return result;
+    }
+    const nested = hasWritten && (await connection.inTransaction());
+    // Once a transaction has read, it cannot be made writable.
+    await query(
+      nested
+        ? 'SAVEPOINT equiv; SET LOCAL transaction_read_only = on'
+        : `BEGIN READ ONLY; ${hasWritten ? '' : settings(server, 'LOCAL')} SELECT 1`,
+    );
+    try {
+      if (isQuery(sql, 'postgres')) return await resultOf(connection, { sql, params }, timeout);
+      await connection.parse(sql);
+      return NOT_A_QUERY;
+    } finally {
+      await query(nested ? 'ROLLBACK TO equiv; RELEASE equiv' : 'ROLLBACK').catch(connection.close);
+    }
+  };
+  return sessionOf(connection, run, refusal);
+}
