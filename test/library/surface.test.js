@@ -7,7 +7,7 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const manifest = JSON.parse(read('package.json'));
 
 const EXPORTS = {
-  '.': 'UserError accept audit checkPlan compare defineConfig definePlugin diff explore freeze init inventory list openFindings plan record recordTraffic redact report resolve scenario secrets shadow show sign test',
+  '.': 'UserError accept audit checkPlan compare data defineConfig definePlugin diff explore freeze init inventory list openFindings plan record recordTraffic redact report resolve scenario secrets shadow show sign test',
   './vitest': 'equiv matchers matchersFor onBothSides',
 };
 

@@ -13,9 +13,12 @@ export type {
   CaseEvent,
   CaseInput,
   CheckConfig,
+  ColumnConfig,
   CommandConfig,
   Config,
   Counts,
+  DatabaseConfig,
+  DataConfig,
   Difference,
   DifferenceKind,
   Ending,
@@ -45,6 +48,7 @@ export type {
   Part,
   PersonalKind,
   PersonalPlace,
+  PlainRow,
   Plugin,
   PluginConfig,
   PluginTargetConfig,
@@ -60,6 +64,7 @@ export type {
   ShadowConfig,
   Side,
   SpecConfig,
+  TableConfig,
   TargetConfig,
   TargetKind,
   TokenKind,
@@ -95,6 +100,7 @@ export type { AcceptOptions, AcceptResult } from './accept.js';
 export type { AuditOptions } from './audit.js';
 export { type CompareOptions, type Comparison, compare } from './compare.js';
 export { type FreezeOptions, type FreezeResult, freeze } from './contract.js';
+export type { DataOptions, DataResult } from './data.js';
 export type { ExploreFinding, ExploreOptions, ExploreResult } from './explore.js';
 export type { InputOptions, Selection } from './flows.js';
 export type { InitOptions, InitResult } from './init.js';

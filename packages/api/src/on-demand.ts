@@ -12,6 +12,7 @@ function onDemand<Name extends string, Module extends Record<Name, Call>>(
 export const accept = onDemand(() => import('./accept.js'), 'accept');
 export const audit = onDemand(() => import('./audit.js'), 'audit');
 export const checkPlan = onDemand(() => import('./plan.js'), 'checkPlan');
+export const data = onDemand(() => import('./data.js'), 'data');
 export const explore = onDemand(() => import('./explore.js'), 'explore');
 export const init = onDemand(() => import('./init.js'), 'init');
 export const inventory = onDemand(() => import('./inventory.js'), 'inventory');

@@ -36,7 +36,7 @@ import {
   shown,
   withSources,
 } from '#store';
-import { calleeTarget, type HttpTarget, httpTarget, serviceOf, type Target } from '#targets';
+import { calleeTarget, type Database, databaseAt, type HttpTarget, httpTarget, serviceOf, type Target } from '#targets';
 import { ApiSpecs, specCandidates } from './api-specs.js';
 import { library } from './library.js';
 import { Plugins } from './plugins/plugins.js';
@@ -226,6 +226,13 @@ export class Project {
     );
   }
 
+  /** The database that a side is, or names. One whose address has `{port}` exists only while equiv runs its service. */
+  database(side: Side): Database | undefined {
+    const callee = this.callees[side];
+    const address = callee && 'database' in callee ? callee.database : this.targetConfig(side)?.database;
+    return address === undefined || address.includes('{port}') ? undefined : databaseAt(address, this.root);
+  }
+
   needGoldens(): void {
     if (this.goldens.all.length > 0) return;
     throw new UserError(`there are no goldens in ${shown(this.goldens.folder)}`, {
@@ -251,6 +258,12 @@ export class Project {
       written,
       ...this.plugins.settings,
     ]);
+  }
+
+  /** The same for a verdict on stored data. */
+  get dataDigest(): string {
+    const rules = this.config.rules?.filter(({ at }) => at.startsWith('table:'));
+    return digestOfSettings([new RuleSet(rules).digest, this.config.data ?? {}]);
   }
 
   /** Passes an event to the user's reporter, and to those of the plugins. */
@@ -290,8 +303,8 @@ export class Project {
 
   runHead(
     mode: Mode,
-    b: Target,
-    a?: Target,
+    b: Pick<Target, 'identity' | 'version'>,
+    a?: Pick<Target, 'identity'>,
   ): Pick<RunRecord, 'mode' | 'target' | 'version' | 'a' | 'keyId' | 'environment' | 'rules'> {
     return {
       mode,

@@ -50,6 +50,9 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
     if (['record', 'shadow'].includes(name)) words.push(...flag('--a', a));
     if (['test', 'shadow', 'sign'].includes(name))
       words.push(...flag('--b', project.has('b') ? b : /^https?:\S+$/.exec(target ?? '')?.[0]));
+    const compared = name === 'data' ? runs.findLast(({ head }) => head.mode === 'data')?.head : undefined;
+    if (!project.database('a')) words.push(...flag('--a', compared?.a));
+    if (!project.database('b')) words.push(...flag('--b', compared?.target));
     if (name === 'show' && evidence.length > 0) words.push('--evidence', ...evidence.map(shellWord));
     return [...words, ...flag('--config', config)].join(' ');
   };
@@ -69,10 +72,11 @@ export async function gateOf(
     askBuildOfA(project),
   ]);
   const version = b?.version?.();
+  const databases = [project.database('a'), project.database('b')];
   const { checker, fault } = contractOf(project);
   return judgeGate(
     evidence,
-    { a: a?.identity, b: b?.identity, environment: config.environment },
+    { a: a?.identity, b: b?.identity, database: databases[1]?.identity, environment: config.environment },
     {
       goldens: project.goldens.all,
       overHttp: project.isOverHttp,
@@ -84,6 +88,13 @@ export async function gateOf(
       rules: project.rulesDigest,
       lenient: lenientRules(config),
       contract: { digests: checker.digests, fault, sources: project.apiSpecs().map(({ source }) => source) },
+      data: {
+        a: databases[0]?.identity,
+        rules: project.dataDigest,
+        expected: config.data !== undefined || (!config.sharedState && databases.every(Boolean)),
+        alone: databases.some((it) => it?.engine === 'exports') && !project.isOverHttp,
+        settings: config.data ?? {},
+      },
       build,
       buildOfA,
       version,

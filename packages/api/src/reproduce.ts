@@ -30,6 +30,13 @@ export const addressIn = (identity: string | undefined): string | undefined =>
 /** Commands that bring a sample's difference about again. */
 export function reproduce(project: Project, run: Run, { origin, request, case: name }: SampleRecord): string[] {
   const { mode, a, target: b } = run.head;
+  if (mode === 'data') {
+    const flags = (['a', 'b'] as const).flatMap((side) => {
+      const address = side === 'a' ? a : b;
+      return address && address !== project.database(side)?.identity ? [`--${side}`, shellWord(address)] : [];
+    });
+    return [['equiv data', ...flags, shellWord(`--table=${name}`)].join(' ')];
+  }
   if (!origin || mode === 'resolve')
     return [curl(addressIn(a) ?? 'http://A', request), curl(addressIn(b) ?? 'http://B', request)];
   const flags = (['a', 'b'] as const).flatMap((side) => {

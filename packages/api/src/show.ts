@@ -97,6 +97,8 @@ export async function show(options: ShowOptions): Promise<ShowResult> {
   const run = runs.find(({ records }) => [...records.values()].includes(first as SampleRecord));
   const open = standing.some((it) => it.open.some((difference) => difference.finding === finding.id));
   if (options.keep && !(first && run)) throw new UserError(`the evidence holds no sample of ${finding.id} to keep`);
+  if (options.keep && run?.head.mode === 'data')
+    throw new UserError(`${finding.id} is about stored data, which no golden holds`);
   const kept = options.keep && first && run ? await keep(project, finding.id, run, first, options) : undefined;
   if (kept) followGoldens(await Project.open(options), options.reporter ?? (() => {}));
   return { finding, open, samples, reproduce: first && run ? reproduce(project, run, first) : [], kept };

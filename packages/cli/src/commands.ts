@@ -7,6 +7,7 @@ import { runShadow } from './shadow.js';
 import { patientSignal } from './stop.js';
 import { renderAudit } from './terminal/audit.js';
 import { renderResolve, renderSign } from './terminal/checks.js';
+import { renderData } from './terminal/data.js';
 import { renderExplore } from './terminal/explore.js';
 import { renderFreeze } from './terminal/freeze.js';
 import { renderInventory } from './terminal/inventory.js';
@@ -61,6 +62,9 @@ export function explore(flags: Flags<equiv.ExploreOptions>, inputs: string[]): P
   const signal = patientSignal();
   return present(flags, (reporter) => equiv.explore({ ...flags, inputs, reporter, signal }), renderExplore);
 }
+
+export const data = (flags: Flags<equiv.DataOptions>) =>
+  present(flags, (reporter) => equiv.data({ ...flags, reporter }), renderData);
 
 export const freeze = (flags: Flags<equiv.FreezeOptions>) => present(flags, () => equiv.freeze(flags), renderFreeze);
 

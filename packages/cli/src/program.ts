@@ -150,6 +150,15 @@ export function createProgram(): Command {
     .option('--keep', 'make a golden of each minimal input')
     .option('--replay', 'only try again the inputs whose findings are open')
     .option('--mutate-args', "also change a command's arguments, and texts that name paths");
+  command(
+    'data',
+    'compare two databases: schema and rows',
+    'equiv data --a sqlite:shop.db --b postgres://localhost/shop',
+    ['group', 'config', 'json'],
+  )
+    .option('--a <address>', "A's database: sqlite:FILE, postgres://…, mysql://… or exports:FOLDER")
+    .option('--b <address>', "B's database")
+    .option('--table <name>', 'only this table; may be repeated', more);
   command('freeze', 'infer the contract anew from the goldens, without asking A', 'equiv freeze', ['config', 'json']);
   command(
     'shadow',

@@ -20,13 +20,14 @@ export {
 export { essenceOf, type ObservedResponse, observeResponses } from './contracts/responses.js';
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
 export { cellReader } from './data/cells.js';
+export { pairTables } from './data/pairing.js';
 export * from './data/rows/index.js';
 export { compareSchemas } from './data/schema/compare-schemas.js';
 export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';
-export { FindingList } from './findings/finding-list.js';
+export { FindingList, spreadOf } from './findings/finding-list.js';
 export { pairChildren, pairItems } from './findings/pairing.js';
 export { formatOf, readBody } from './formats/body.js';
 export { CHILD_ORDER, isElement, orderOf, TEXT } from './formats/element.js';

@@ -22,6 +22,7 @@ import {
   startOf,
   type Witness,
 } from '#store';
+import { dataRuns } from './gate/data.js';
 import { resolvedIn } from './resolutions.js';
 
 /** A divergence, with those of its differences that still count against B. */
@@ -104,6 +105,15 @@ export function standingDivergences(
         (flow.golden === undefined && shownIn.head.mode !== 'shadow') ||
         goldenCouldShow(witness.input, divergence));
     if (all.some(speaks)) return true;
+    // Its table is gone from both sides, or a rule leaves it out.
+    if (shownIn.head.mode === 'data')
+      return dataRuns({ runs }).some(
+        ({ run, scope }) =>
+          follows(run, shownIn, lastShown) &&
+          run.head.target === shownIn.head.target &&
+          scope.rows > 0 &&
+          !scope.tables.includes(witness.case),
+      );
     if (divergence.differences.some(({ ofContract }) => ofContract)) return false;
     return (retrials.get(retrialKey(witness.input, divergence)) ?? []).some(
       ([, run, { last, since, count, build }]) => {

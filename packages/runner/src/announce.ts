@@ -7,6 +7,7 @@ import {
   headerOf,
   inputOf,
   isProbing,
+  isTableEndpoint,
   type Ledger,
   listed,
   type Observation,
@@ -80,6 +81,11 @@ function refusalsIn(flows: readonly Pick<Selected, 'golden' | 'selected'>[]): st
   return unrun && `A exited with 126 or 127 in ${unrun}, as when a shell cannot run a program, so the run shows little`;
 }
 
+export function tellOfExpired({ ledger, report }: RunSetup): void {
+  for (const { finding, until } of ledger.expired)
+    report({ type: 'notice', message: `The acceptance of ${finding} expired on ${until}` });
+}
+
 /** Reports each selected case's outcome, and then what the run as a whole leaves in doubt or shows to be stale. */
 export function announce(flows: readonly (Selected & { judged: Judged[] })[], setup: RunSetup, whole: boolean): void {
   const { report, rules, ledger } = setup;
@@ -105,12 +111,12 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
     report({ type: 'notice', message });
   }
   if (reworded.length > 0) report({ type: 'notice', message: wordingNote(reworded) });
-  for (const { finding, until } of ledger.expired)
-    report({ type: 'notice', message: `The acceptance of ${finding} expired on ${until}` });
+  tellOfExpired(setup);
   if (!whole) return;
   for (const { at, endpoint } of rules.matchedNothing)
     report({ type: 'notice', message: `The rule at ${at}${endpoint ? ` for ${endpoint}` : ''} matched nothing` });
-  for (const { finding, summary } of ledger.unused) {
+  for (const { finding, summary, endpoints } of ledger.unused) {
+    if (endpoints?.every(isTableEndpoint)) continue;
     report({
       type: 'notice',
       message: `The accepted finding ${finding} ${unreached ? 'did not occur in this run' : 'no longer occurs'}: ${summary}`,

@@ -42,6 +42,10 @@ async function lookUpIn(options: ResolveOptions) {
   const standingIn = (runs: typeof all) => standingDivergences(runs, own.ledger(), own.goldens.all);
   const seen = lookUp(options.finding, all, standingIn(all));
   const heads = seen.sightings.map(({ run }) => run.head);
+  if (heads.some(({ mode }) => mode === 'data'))
+    throw new UserError(`${seen.finding.id} is about stored data, and closes once a comparison no longer shows it`, {
+      detail: 'Run: equiv data',
+    });
   const project = await Project.open({
     ...options,
     a: own.has('a') ? options.a : addressIn(heads.findLast(({ a }) => a)?.a),

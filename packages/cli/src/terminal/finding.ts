@@ -1,4 +1,4 @@
-import { clip, type Finding, listed, plural, type Verdict } from '#core';
+import { clip, type Finding, isTableEndpoint, listed, plural, spreadOf, type Verdict } from '#core';
 import { indent, paint, width } from './print.js';
 
 const MOST_SHOWN = 50;
@@ -23,12 +23,18 @@ export function renderExample(example: Finding['example'], [ours, theirs] = ['A'
 }
 
 /** What changed and how widely, and its worst member. */
-export function renderFinding({ id, summary, count, endpoints, example, priority }: Finding): string[] {
-  const spread = plural(count, 'case') + (endpoints.length > 1 ? `, ${plural(endpoints.length, 'endpoint')}` : '');
+export function renderFinding(finding: Finding): string[] {
+  const { id, summary, endpoints, example, priority, keys = [] } = finding;
+  const stored = endpoints.every(isTableEndpoint);
+  const spread =
+    spreadOf(finding) + (endpoints.length > 1 && !stored ? `, ${plural(endpoints.length, 'endpoint')}` : '');
   const urgent = priority ? paint('yellow', `     priority: ${listed(priority)}`) : '';
+  // The summary of a finding in rows counts them.
+  const aside = stored && (finding.keys || endpoints.length === 1) ? '' : `     ${paint('dim', spread)}`;
   return [
-    `${SIGNS.fail} ${paint('bold', id)}  ${summary}     ${paint('dim', spread)}${urgent}`,
-    ...renderExample(example),
+    `${SIGNS.fail} ${paint('bold', id)}  ${summary}${aside}${urgent}`,
+    ...renderExample(stored ? { ...example, case: example.request } : example),
+    ...(keys.length > 1 ? [paint('dim', `    also ${clip(keys.slice(1).join('; '), 200)}`)] : []),
   ];
 }
 

@@ -9,6 +9,7 @@ const VERBS = {
   contract: 'Checking the contract on',
   diff: 'Comparing',
   explore: 'Exploring',
+  data: 'Comparing',
   shadow: 'Shadowing',
   resolve: 'Replaying',
 };
@@ -22,8 +23,11 @@ export class Progress {
   constructor(private readonly announce: boolean) {}
 
   readonly follow = (event: RunEvent): void => {
-    if (event.type === 'loaded' && this.announce)
-      print([paint('dim', `${VERBS[event.mode]} ${plural(event.cases, 'case')} in ${plural(event.flows, 'flow')}`)]);
+    if (event.type === 'loaded' && this.announce) {
+      const { mode, cases, flows } = event;
+      const what = mode === 'data' ? plural(cases, 'table') : `${plural(cases, 'case')} in ${plural(flows, 'flow')}`;
+      print([paint('dim', `${VERBS[mode]} ${what}`)]);
+    }
     if (event.type === 'exploring' && this.announce) {
       const search = event.sources > 0 ? [`Exploring with the seed ${event.seed}`] : [];
       const replay = event.open > 0 ? [`Replaying ${plural(event.open, 'input')} of open findings`] : [];

@@ -7,11 +7,11 @@ const MOST_REASONS = 20;
 /** One fault on many lines of a file is told once, with its first line. */
 const LINE = /(?<=^[^\n:]+):\d+(?=: )/;
 
-export function renderUnverified(cases: readonly { name: string; reason?: string }[]): string[] {
+export function renderUnverified(cases: readonly { name: string; reason?: string }[], noun = 'case'): string[] {
   const reasons = [...groupBy(cases, ({ reason }) => reason?.replace(LINE, '')).values()];
   const lines = reasons.slice(0, MOST_REASONS).flatMap((members) => [
     '',
-    `${SIGNS.unproven} ${plural(members.length, 'case')} unverified: ${indent(members[0]?.reason ?? '', '    ')}`,
+    `${SIGNS.unproven} ${plural(members.length, noun)} unverified: ${indent(members[0]?.reason ?? '', '    ')}`,
     paint(
       'dim',
       `    ${listed(

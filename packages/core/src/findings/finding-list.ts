@@ -1,4 +1,6 @@
+import { isTableEndpoint } from '../data/table.js';
 import { distinct, entryOf } from '../support/collections.js';
+import { plural } from '../support/text.js';
 import type { Difference, DifferenceKind, Finding } from '../vocabulary/outcome.js';
 
 /** Worst first. */
@@ -33,6 +35,11 @@ type Gathered = Finding & { seenAt: Set<string> };
 
 const gap = ({ a, b }: { a: string; b: string }): number => Math.abs(Number(a) - Number(b)) || 0;
 
+/** How many cases, rows or tables show a finding, in words. */
+export function spreadOf({ count, keys, endpoints }: Pick<Finding, 'count' | 'keys' | 'endpoints'>): string {
+  return plural(count, keys ? 'row' : endpoints.every(isTableEndpoint) ? 'table' : 'case');
+}
+
 /** Gathers differences into findings. */
 export class FindingList {
   private readonly findings = new Map<string, Gathered>();
@@ -47,8 +54,9 @@ export class FindingList {
 
   add(differences: readonly Difference[], member: Member): void {
     const counted = new Set<string>();
-    for (const { finding: id, kind, at, summary, a, b } of differences) {
-      const example = { case: member.case, request: member.request, a, b };
+    for (const { finding: id, kind, at, summary, a, b, rows } of differences) {
+      const request = rows?.keys[0] ? `${member.request} ${rows.keys[0]}` : member.request;
+      const example = { case: member.case, request, a, b };
       const finding = entryOf(
         this.findings,
         id,
@@ -66,7 +74,8 @@ export class FindingList {
       if (gap(example) > gap(finding.example)) Object.assign(finding, { at, summary, example });
       finding.seenAt.add(member.endpoint);
       if (member.priority) finding.priority = distinct([...(finding.priority ?? []), member.case]);
-      if (!counted.has(id)) finding.count += member.count;
+      if (rows) finding.keys ??= rows.keys;
+      if (rows || !counted.has(id)) finding.count += member.count * (rows?.count ?? 1);
       counted.add(id);
     }
   }

@@ -1,4 +1,5 @@
 import { isCallEndpoint } from '../calls/call.js';
+import { isTableEndpoint } from '../data/table.js';
 import { Route } from '../http/route.js';
 import type { View } from '../http/view.js';
 import { parsePlace } from '../places/place.js';
@@ -26,7 +27,7 @@ function compile(rule: Rule): Compiled {
   });
   // A GraphQL endpoint has its operation after the path.
   const route =
-    rule.endpoint === undefined || isCallEndpoint(rule.endpoint)
+    rule.endpoint === undefined || isCallEndpoint(rule.endpoint) || isTableEndpoint(rule.endpoint)
       ? undefined
       : new Route(/^(?:\S+ )?\/\S*/.exec(rule.endpoint)?.[0] ?? rule.endpoint);
   return { rule, route, attached };
@@ -67,7 +68,8 @@ export class RuleSet {
         throw error instanceof UserError ? new UserError(messageOf(error), { place: `rules[${index}]` }) : error;
       }
     });
-    this.unmet = new Set(rules);
+    // Only `equiv data` may ever meet a table.
+    this.unmet = new Set(rules.filter(({ at }) => !at.startsWith('table:')));
     this.digest = digestOfSettings(rules.map(({ reason: _, ...rule }) => rule));
   }
 

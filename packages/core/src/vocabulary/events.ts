@@ -4,7 +4,7 @@ import type { NoiseRule } from './golden.js';
 import type { Observation } from './observation.js';
 import type { Difference, Judgement, Outcome, Verdict } from './outcome.js';
 
-export type Mode = 'record' | 'test' | 'contract' | 'diff' | 'explore' | 'shadow' | 'resolve';
+export type Mode = 'record' | 'test' | 'contract' | 'diff' | 'explore' | 'data' | 'shadow' | 'resolve';
 
 /** What a verdict was judged on. All of it is redacted. */
 export interface Sample {

@@ -10,7 +10,7 @@ interface Timed {
 
 /** How a command or a function ended: its exit status or signal, or whether it returned or what it threw. */
 export interface Ending {
-  at: 'exit' | 'outcome';
+  at: 'stored' | 'exit' | 'outcome';
   text: string;
 }
 

@@ -12,19 +12,24 @@ function plain(target: string | undefined): string | undefined {
 const isSame = (one: string | undefined, other: string | undefined): boolean =>
   one !== undefined && plain(one) === plain(other);
 
-/** The runs about B: the configured target, else that of the latest run, or a listed environment. A target proves nothing against itself. */
+/**
+ * The runs about B: the configured target, else that of the latest run, or a listed environment. Runs of `equiv data` go
+ * by B's database in the same way. A target proves nothing against itself.
+ */
 export function runsAbout(
   runs: readonly Run[],
   configured: string | undefined,
   environments: readonly string[] = [],
+  database = runs.findLast(({ head }) => head.mode === 'data')?.head.target,
 ): { target?: string; runs: Run[] } {
-  const target = configured ?? runs.at(-1)?.head.target;
+  const target = configured ?? runs.findLast(({ head }) => head.mode !== 'data')?.head.target ?? database;
   return {
     target,
     runs: runs.filter(
       ({ head }) =>
         !isSame(head.a, head.target) &&
-        (head.target === target || (head.environment !== undefined && environments.includes(head.environment))),
+        (head.target === (head.mode === 'data' ? database : target) ||
+          (head.environment !== undefined && environments.includes(head.environment))),
     ),
   };
 }
@@ -43,6 +48,8 @@ function withoutCredit(run: Run): Run {
 export interface Whose {
   a?: string;
   b?: string;
+  /** B's. */
+  database?: string;
   /** Where the report is made. */
   environment?: string;
 }
@@ -50,13 +57,13 @@ export interface Whose {
 /** The runs that the gate judges by, with a notice of each kind that it leaves aside. */
 export function countedRuns(
   all: readonly Run[],
-  { a: configuredA, b, environment }: Whose,
+  { a: configuredA, b, database, environment }: Whose,
   environments: readonly string[],
   now: number,
 ): { target?: string; isA: boolean; runs: Run[]; notices: string[] } {
-  const about = runsAbout(all, b, environments);
+  const about = runsAbout(all, b, environments, database);
   const { target } = about;
-  const a = configuredA ?? all.findLast(({ head }) => head.a !== undefined)?.head.a;
+  const a = configuredA ?? all.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a;
   const isA = isSame(a, target);
   const counted = new Set(about.runs.filter(({ head }) => isA || !isSame(head.target, a)));
   const others = all.filter((run) => !counted.has(run));

@@ -1,9 +1,11 @@
 import { listed, plural } from '#core';
+import { isDataAlone } from './data.js';
 import type { Criterion, Facts } from './facts.js';
 import { isBucket } from './known-endpoints.js';
 
 /** Every known endpoint has a golden in which A succeeded. */
-export function coverage({ known, group }: Facts): Criterion {
+export function coverage(facts: Facts): Criterion {
+  const { known, group } = facts;
   const name = 'coverage';
   const bare = [...known].filter(([, { covered }]) => !covered).map(([endpoint]) => endpoint);
   if (bare.some(isBucket))
@@ -14,7 +16,7 @@ export function coverage({ known, group }: Facts): Criterion {
         'live traffic had too many endpoints to tell apart. Name the paths that hold names or slugs in the config\'s "routes"',
     };
   if (known.size === 0)
-    return group === undefined
+    return group === undefined && !isDataAlone(facts)
       ? { name, verdict: 'unproven', detail: 'no endpoint is known yet', command: 'equiv record' }
       : { name, verdict: 'pass', detail: 'A has no endpoint here', unexamined: true };
   if (bare.length === 0)

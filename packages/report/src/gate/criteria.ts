@@ -6,6 +6,7 @@ import { build } from './build.js';
 import { checks } from './checks.js';
 import { contract } from './contract.js';
 import { coverage } from './coverage.js';
+import { data } from './data.js';
 import type { Criterion, Facts } from './facts.js';
 import { latency } from './latency.js';
 import { shadow } from './shadow.js';
@@ -52,7 +53,7 @@ export const CRITERIA: readonly Judge[] = [
   { name: 'checks', judge: checks, general: true },
   { name: 'audit', judge: audit },
   { ...unexamined('effects', 'side effects, such as rows written or mail sent, were not examined'), http: true },
-  unexamined('data', 'the stored data of A and B was not examined'),
+  { name: 'data', judge: data, general: true },
   { name: 'latency', judge: latency },
 ];
 

@@ -1,4 +1,4 @@
-import { distinct, groupBy } from '#core';
+import { distinct, groupBy, isTableEndpoint } from '#core';
 import type { Facts } from './facts.js';
 import { isBucket } from './known-endpoints.js';
 import type { EndpointResult } from './result.js';
@@ -12,7 +12,7 @@ export function endpointResults(facts: Facts, grants: readonly Grant[]): Endpoin
   const standing = groupBy(facts.standing, ({ divergence }) => divergence.endpoint);
   const shadowed = underGrants(facts, grantsFor({ name: 'shadow' }, grants));
   return distinct([...facts.known.keys(), ...cases.keys(), ...standing.keys()])
-    .filter((name) => !isBucket(name))
+    .filter((name) => !isBucket(name) && !isTableEndpoint(name))
     .sort()
     .map((name) => {
       const traffic = facts.traffic.get(name);

@@ -1,4 +1,4 @@
-import type { Build, Endpoints, GateConfig, Ledger } from '#core';
+import type { Build, DataConfig, Endpoints, GateConfig, Ledger } from '#core';
 import type { Run, StoredGolden } from '#store';
 import type { Audit } from '../audit/model.js';
 import type { CheckState } from '../check-states.js';
@@ -33,6 +33,17 @@ export interface Given {
     fault?: string;
     /** The OpenAPI files that are part of it. */
     sources: readonly string[];
+  };
+  data: {
+    /** A's database, where the config names one. */
+    a?: string;
+    /** The digest of the settings that a comparison goes by. */
+    rules: string;
+    /** Whether the config speaks of data to compare. */
+    expected: boolean;
+    /** Whether a side is a folder of exports. */
+    alone: boolean;
+    settings: DataConfig;
   };
   build: Build;
   /** What A names at the path where B names its build. */

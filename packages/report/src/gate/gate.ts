@@ -1,4 +1,15 @@
-import { distinct, entryOf, groupBy, listed, parseDuration, UserError, worstVerdict } from '#core';
+import {
+  distinct,
+  entryOf,
+  groupBy,
+  holdsGroup,
+  isTableEndpoint,
+  listed,
+  parseDuration,
+  tableEndpoint,
+  UserError,
+  worstVerdict,
+} from '#core';
 import type { Evidence } from '#store';
 import { latenciesOf } from '../latency.js';
 import { findingsOf, standingDivergences } from '../open-findings.js';
@@ -81,9 +92,17 @@ export function judgeGate(evidence: Evidence, whose: Whose, given: Given): { res
   });
 
   const groupsOf = new Map<string, string>();
-  const within = (name: string): Facts => ({
+  const tables = new Map(
+    Object.entries(given.data.settings.tables ?? {}).map(([name, it]) => [tableEndpoint(name), it]),
+  );
+  const isIn = (endpoint: string, name: string): boolean => {
+    if (isTableEndpoint(endpoint))
+      return holdsGroup(tables.get(endpoint), name) || !names.some((it) => holdsGroup(tables.get(endpoint), it));
     // A bucket of paths past the cap could hold any group's.
-    ...narrowed(all, (it) => isBucket(it) || entryOf(groupsOf, it, () => endpoints.groupOf(it)) === name),
+    return isBucket(endpoint) || entryOf(groupsOf, endpoint, () => endpoints.groupOf(endpoint)) === name;
+  };
+  const within = (name: string): Facts => ({
+    ...narrowed(all, (it) => isIn(it, name)),
     group: name,
     pending: given.pending.filter((it) => it === name),
   });

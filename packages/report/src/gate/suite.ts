@@ -1,4 +1,5 @@
 import { distinct, listed, plural, shellWord } from '#core';
+import { isDataAlone } from './data.js';
 import type { Criterion, Facts } from './facts.js';
 import type { GoldenCase, Played } from './golden-cases.js';
 import type { SuiteCounts } from './result.js';
@@ -28,6 +29,7 @@ export const testCommand = ({ group }: Facts): string =>
 export function suite(facts: Facts): Criterion {
   const name = 'suite';
   const { cases, unrecorded } = facts;
+  if (isDataAlone(facts)) return { name, verdict: 'pass', detail: 'exports answer no query', unexamined: true };
   if (facts.goldens.length === 0)
     return { name, verdict: 'unproven', detail: 'there are no goldens', command: 'equiv record' };
   const { matched, accepted, diverged, unverified, missing } = suiteCounts(cases);

@@ -1,5 +1,6 @@
-import { type GateConfig, listed, type Waiver } from '#core';
+import { distinct, type GateConfig, listed, tableEndpoint, type Waiver } from '#core';
 import type { Judge } from './criteria.js';
+import { dataRuns } from './data.js';
 import { type Criterion, type Facts, narrowed } from './facts.js';
 import { isBucket } from './known-endpoints.js';
 import type { AppliedWaiver } from './result.js';
@@ -34,8 +35,12 @@ export function titleOf({ criterion, endpoint, group }: Grant): string {
 }
 
 /** The config's waivers that hold today, and what is wrong with the others. */
-export function grantsOf({ settings, known, cases, endpoints, now }: Facts): { grants: Grant[]; notices: string[] } {
-  const names = [...new Set([...known.keys(), ...cases.map(({ endpoint }) => endpoint)])].filter((it) => !isBucket(it));
+export function grantsOf(facts: Facts): { grants: Grant[]; notices: string[] } {
+  const { settings, known, cases, endpoints, now } = facts;
+  const tables = dataRuns(facts).at(-1)?.scope.tables.map(tableEndpoint) ?? [];
+  const names = distinct([...known.keys(), ...cases.map(({ endpoint }) => endpoint), ...tables]).filter(
+    (it) => !isBucket(it),
+  );
   const today = new Date(now).toISOString().slice(0, 10);
   const notices: string[] = [];
   const written: Grant[] = [...(settings.waivers ?? []), ...(settings.outOfScope ?? [])];

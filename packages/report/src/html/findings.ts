@@ -1,4 +1,4 @@
-import { clip, type DifferenceKind, distinct, type Finding, groupBy, isCall, listed, plural } from '#core';
+import { clip, type DifferenceKind, distinct, type Finding, groupBy, isCall, listed, plural, spreadOf } from '#core';
 import { type Content, escapeText, html, Markup } from './markup.js';
 import { capital, command, empty, figure, fold, note } from './parts.js';
 import { blocksOf } from './rows.js';
@@ -37,11 +37,11 @@ export interface FindingsInput {
   compared: boolean;
 }
 
-function headOf({ id, kind, summary, count, endpoints, example, priority }: Finding): Markup {
+function headOf({ id, kind, summary, count, keys, endpoints, example, priority }: Finding): Markup {
   const others = endpoints.slice(1, 50).join(' ');
   const more = others && html` and ${plural(endpoints.length - 1, 'more endpoint')}<span hidden> ${others}</span>`;
   return html`<b>${summary}</b> <code>${id}</code> <small>
-    ${priority && html`<i class="fail">Priority: ${listed(priority)}</i> `}<i>${KINDS[kind]}</i> ${plural(count, 'case')} at ${endpoints[0]}${more}</small>
+    ${priority && html`<i class="fail">Priority: ${listed(priority)}</i> `}<i>${KINDS[kind]}</i> ${spreadOf({ count, keys, endpoints })} at ${endpoints[0]}${more}</small>
     <span class="values"> A <code>${example.a}</code> B <code>${example.b}</code></span>`;
 }
 

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from 'entities/escape';
-import { type Finding, listed, plural, unicodeEscape } from '#core';
+import { type Finding, listed, spreadOf, unicodeEscape } from '#core';
 import type { Criterion, GateResult } from '../gate/result.js';
 
 interface TestCase {
@@ -28,8 +28,8 @@ function ofCriterion({ name, verdict, detail, command, unexamined, waivers = [] 
   return { name, output, ...(unexamined && { outcome: { element: 'skipped', message: detail } }) };
 }
 
-function ofFinding({ id, summary, count, endpoints, example }: Finding): TestCase {
-  const seen = `${plural(count, 'case')} at ${listed(endpoints, 10)}`;
+function ofFinding({ id, summary, count, keys, endpoints, example }: Finding): TestCase {
+  const seen = `${spreadOf({ count, keys, endpoints })} at ${listed(endpoints, 10)}`;
   return {
     name: `${id} ${summary}`,
     outcome: { element: 'failure', type: 'fail', message: summary },

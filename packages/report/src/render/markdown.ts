@@ -1,4 +1,4 @@
-import { clip, type Finding, listed, plural, type Verdict } from '#core';
+import { clip, type Finding, listed, plural, spreadOf, type Verdict } from '#core';
 import type { Criterion, GateResult, GroupResult } from '../gate/result.js';
 import { blocks, bullets, code, heading, table, text } from '../markdown.js';
 import { headlineOf, subjectOf } from './headline.js';
@@ -33,13 +33,13 @@ function groupRow(group: GroupResult): string[] {
   return [`${SIGNS[group.verdict]} ${group.verdict}`, code(clip(group.name, 100)), suite, shadow, waiting];
 }
 
-function findingRow({ id, summary, count, endpoints, example }: Finding): string[] {
+function findingRow({ id, summary, count, keys, endpoints, example }: Finding): string[] {
   return [
     code(id),
     `${text(summary)}<br>${code(clip(example.request, 120))}`,
     code(clip(example.a, 120)),
     code(clip(example.b, 120)),
-    `${plural(count, 'case')} at ${endpoints.length > 1 ? plural(endpoints.length, 'endpoint') : code(clip(listed(endpoints), 120))}`,
+    `${spreadOf({ count, keys, endpoints })} at ${endpoints.length > 1 ? plural(endpoints.length, 'endpoint') : code(clip(listed(endpoints), 120))}`,
   ];
 }
 

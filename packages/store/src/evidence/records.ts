@@ -223,8 +223,21 @@ export interface WritesRecord {
   endpoints: Record<string, boolean>;
 }
 
+export const DATA_KEY = 'data';
+
+/** What a run of `equiv data` covered. Each table that it judged is a flow of one case. */
+export interface DataRecord {
+  type: 'data';
+  /** All that there was to compare, even where the run was narrowed. */
+  tables: string[];
+  /** How many rows it read on A. */
+  rows: number;
+  notCompared: string[];
+}
+
 export type EvidenceRecord =
   | RunRecord
+  | DataRecord
   | FlowRecord
   | EndpointRecord
   | MarksRecord

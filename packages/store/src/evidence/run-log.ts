@@ -4,6 +4,8 @@ import { clockReader } from './clocks.js';
 import { DivergenceLog } from './divergence-log.js';
 import { LatencyLog } from './latency-log.js';
 import {
+  DATA_KEY,
+  type DataRecord,
   type DivergenceRecord,
   type Entry,
   type FlowRecord,
@@ -55,6 +57,10 @@ export class RunLog {
     if (known === missed || known) return;
     this.records.touch<WritesRecord>(WRITES_KEY, () => ({ type: 'writes', endpoints: {} })).endpoints[endpoint] =
       missed;
+  }
+
+  noteData(scope: DataRecord): void {
+    this.records.touch(DATA_KEY, () => scope);
   }
 
   noteResolution(resolution: ResolutionRecord): void {
