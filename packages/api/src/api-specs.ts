@@ -15,7 +15,7 @@ export async function specCandidates(
 ): Promise<string[]> {
   const searches = [...inputs.map((input) => [input, root]), ...given.map((input) => [input, cwd])];
   const paths = searches
-    .filter(([input = '']) => !/\.(?:http|rest|har|log|gor)$/i.test(input))
+    .filter(([input = '']) => !/\.(?:http|rest|har|log|gor|sql)$/i.test(input))
     .map(([input = '', from = '']) => findInputs(input, from));
   return (await Promise.all(paths)).flat();
 }

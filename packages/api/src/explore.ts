@@ -123,6 +123,10 @@ async function keep(project: Project, inputs: readonly Minimal[], stateful: bool
 /** Generates inputs, compares A and B on them, and shrinks what diverges. */
 export async function explore(options: ExploreOptions = {}): Promise<ExploreResult> {
   const project = await Project.open(options);
+  if (project.isDatabase('a') || project.isDatabase('b'))
+    throw new UserError('equiv cannot explore a database', {
+      detail: 'Compare queries of your own with equiv diff, and all that is stored with equiv data',
+    });
   const own = project.config.explore ?? {};
   // A budget that is given replaces all of the config's.
   const { runs, time } = (options.runs ?? options.time) === undefined ? own : options;

@@ -66,7 +66,7 @@ export async function inputFlows(project: Project, options: InputOptions, report
 export async function unrecorded(project: Project): Promise<string[]> {
   const { root, config } = project;
   const goldens = groupBy(project.goldens.all, ({ golden }) => splitSource(golden.source).input);
-  const paths = await Promise.all((config.inputs ?? []).map((input) => findInputs(input, root, project.plugins)));
+  const paths = await Promise.all((config.inputs ?? []).map((input) => findInputs(input, root, project.search)));
   const notices: string[] = [];
   for (const source of distinct(paths.flat()).map((path) => relative(root, path).replaceAll(sep, '/'))) {
     const held = goldens.get(source)?.flatMap(({ golden }) => golden.cases) ?? [];

@@ -53,6 +53,7 @@ export type {
   PluginConfig,
   PluginTargetConfig,
   PriorityCase,
+  QueryCase,
   RedactConfig,
   Reporter,
   RouteChoice,

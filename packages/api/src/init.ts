@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { type CheckConfig, type PriorityCase, SILENT_QUESTIONS, UserError } from '#core';
-import { findInputs } from '#inputs';
+import { findInputs, SQL_FILES } from '#inputs';
 import { type SilentBehaviour, settingsFor } from '#report';
 import { configFileIn, faultIn, shown, writeText } from '#store';
 
@@ -85,7 +85,7 @@ export async function init({
   if (existing) throw new UserError('there is a config already', { place: shown(existing) });
   const fault = faultIn({ a: { url: a }, b: { url: b } });
   if (fault) throw new UserError(fault.title);
-  const inputs = (await findInputs('.', root, { ignore: NOT_OURS })).map((path) =>
+  const inputs = (await findInputs('.', root, { ignore: [...NOT_OURS, SQL_FILES] })).map((path) =>
     relative(root, path).split(sep).join('/'),
   );
   const answers = settingsFor(typeof silent === 'function' ? await silent() : silent);

@@ -30,8 +30,8 @@ export async function readAnew(
   from: string,
   variables: Variables,
 ): Promise<InputFile[]> {
-  const { root, endpoints, specs, env, plugins } = project;
-  const files = await readInputs(inputs, { root, from, variables, endpoints, specs, env, readers: plugins.readers });
+  const { root, endpoints, specs, env, search } = project;
+  const files = await readInputs(inputs, { root, from, variables, endpoints, specs, env, ...search });
   for (const file of files) cacheOf(project).set(file.source, file);
   return files.map(withCleanReasons);
 }

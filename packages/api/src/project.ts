@@ -3,6 +3,7 @@ import {
   type ApiSpec,
   type CalleeConfig,
   type Config,
+  type DatabaseConfig,
   digestOfSettings,
   Endpoints,
   Identities,
@@ -22,6 +23,7 @@ import {
   type Verdict,
   withAnyPort,
 } from '#core';
+import { SQL_FILES } from '#inputs';
 import type { RunSetup } from '#runner';
 import {
   checkedConfig,
@@ -36,7 +38,16 @@ import {
   shown,
   withSources,
 } from '#store';
-import { calleeTarget, type Database, databaseAt, type HttpTarget, httpTarget, serviceOf, type Target } from '#targets';
+import {
+  calleeTarget,
+  type Database,
+  databaseAt,
+  databaseTarget,
+  type HttpTarget,
+  httpTarget,
+  serviceOf,
+  type Target,
+} from '#targets';
 import { ApiSpecs, specCandidates } from './api-specs.js';
 import { library } from './library.js';
 import { Plugins } from './plugins/plugins.js';
@@ -59,7 +70,7 @@ export interface ProjectOptions {
 }
 
 export interface TargetOptions {
-  /** A in place of the config's: its URL, which inherits no `start`, `reset` or `writes`, or all of its settings. */
+  /** A in place of the config's: its URL or a database's address, which inherits no `start`, `reset` or `writes`, or all of its settings. */
   a?: string | Config['a'];
   /** B, likewise. */
   b?: string | Config['b'];
@@ -70,16 +81,22 @@ export interface TargetOptions {
 }
 
 const DEFAULT_CONCURRENCY = 16;
+const DATABASE_ADDRESS = /^(?:sqlite|postgres(?:ql)?|mysql|mariadb|exports):/i;
 const originOf = (url: string): string => new URL(withAnyPort(url)).origin;
 
 function overridden(side: Side, configured: TargetConfig | undefined, url: string): TargetConfig {
   if (!/^https?:\/\/[^?#{}\s]+$/i.test(url) || !URL.canParse(url))
-    throw new UserError(`--${side} must be an http:// or https:// URL with no query`);
+    throw new UserError(`--${side} must be an http:// or https:// URL with no query, or a database's address`);
   const { build, timeout, headers, tls, http2, host, rateLimit } = configured ?? {};
   // Credentials are for the host that the config names.
   return configured && originOf(configured.url) === originOf(url)
     ? { url, build, timeout, headers, tls, http2, host, rateLimit }
     : { url, build, timeout };
+}
+
+function overriddenDatabase(configured: Config['a'], database: string): DatabaseConfig {
+  const { build, timeout } = configured && 'database' in configured ? configured : {};
+  return { database, timeout, ...(build?.command !== undefined && { build: { command: build.command } }) };
 }
 
 /** The config with the settings that code gives in its place, or besides it. */
@@ -105,6 +122,8 @@ export class Project {
   readonly secrets: SecretStore;
   readonly vault: Vault;
   readonly specs: ApiSpecs;
+  /** The URL or the database's address that the config has for each side, whatever is given in its place. */
+  readonly addresses: Partial<Record<Side, string>> = {};
   private readonly callees: Partial<Record<Side, CalleeConfig>> = {};
   private report: Reporter | undefined;
   private reporters: Reporters | undefined;
@@ -119,10 +138,13 @@ export class Project {
     this.root = root;
     this.config = { ...config, a: undefined, b: undefined };
     for (const side of ['a', 'b'] as const) {
-      const own = config[side];
-      if (own && 'url' in own) this.config[side] = own;
+      const [own, given] = [config[side], options[side]];
+      this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);
+      if (typeof given === 'string' && DATABASE_ADDRESS.test(given))
+        this.callees[side] = overriddenDatabase(own, given);
+      else if (own && 'url' in own) this.config[side] = own;
       else if (own && 'app' in own) this.config[side] = serviceOf(own);
-      else if (typeof options[side] !== 'string') this.callees[side] = own;
+      else if (typeof given !== 'string') this.callees[side] = own;
     }
     this.goldens = new GoldenStore(resolve(root, config.golden ?? 'golden'));
     this.secrets = new SecretStore(root);
@@ -162,6 +184,7 @@ export class Project {
   }
 
   targetConfig(side: Side): TargetConfig | undefined {
+    if (this.callees[side]) return undefined;
     const url = this.options[side];
     const config = typeof url === 'string' ? overridden(side, this.config[side], url) : this.config[side];
     return (
@@ -186,6 +209,18 @@ export class Project {
     return !this.callees.a && !this.callees.b;
   }
 
+  isDatabase(side: Side): boolean {
+    return 'database' in (this.callees[side] ?? {});
+  }
+
+  /** How folders are searched for inputs. Beside a service's requests, a .sql file is no case but part of its code. */
+  get search(): { readers: Plugins['readers']; ignore: string[] } {
+    const isOtherKind = (['a', 'b'] as const).some(
+      (side) => (this.config[side] ?? this.callees[side]) && !this.isDatabase(side),
+    );
+    return { readers: this.plugins.readers, ignore: isOtherKind ? [SQL_FILES] : [] };
+  }
+
   has(side: Side): boolean {
     return (this.callees[side] ?? this.targetConfig(side)) !== undefined;
   }
@@ -194,13 +229,13 @@ export class Project {
     const callee = this.callees[side];
     if (!callee) return this.httpTarget(side, changes);
     const { kinds, formats } = this.plugins;
+    const { root } = this;
+    const writes = this.isDeclaredDisposable(side) || ('writes' in callee && callee.writes);
+    if ('database' in callee) return databaseTarget(side, { ...callee, writes }, root);
     const target =
       'kind' in callee
-        ? pluginTarget(side, { ...callee, writes: this.isDeclaredDisposable(side) || callee.writes }, kinds, {
-            root: this.root,
-            sharedState: this.config.sharedState ?? false,
-          })
-        : calleeTarget(side, callee as never, this.root);
+        ? pluginTarget(side, { ...callee, writes }, kinds, { root, sharedState: this.config.sharedState ?? false })
+        : calleeTarget(side, callee, root);
     return formats.length > 0 ? withFormats(target, formats) : target;
   }
 

@@ -119,10 +119,10 @@ async function flowsToRecord(project: Project, options: RecordOptions, report: R
 }
 
 /** B would match its own answers, and that would close its findings. */
-function refuseB({ config: { a, b } }: Project, given: unknown): void {
+function refuseB({ addresses: { a, b } }: Project, given: unknown): void {
   const isGiven = (url: string): boolean =>
     typeof given === 'string' && url.replace(/\/$/, '') === given.replace(/\/$/, '');
-  if (a && b && isGiven(b.url) && !isGiven(a.url))
+  if (a && b && isGiven(b) && !isGiven(a))
     throw new UserError('--a names B, whose own answers would prove nothing as goldens', {
       detail: 'To keep a difference, run: equiv accept. If B has taken the place of A, make it "a" in the config',
     });

@@ -49,7 +49,9 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
     if (command === 'equiv shadow') words.push('--listen 8080');
     if (['record', 'shadow'].includes(name)) words.push(...flag('--a', a));
     if (['test', 'shadow', 'sign'].includes(name))
-      words.push(...flag('--b', project.has('b') ? b : /^https?:\S+$/.exec(target ?? '')?.[0]));
+      words.push(
+        ...flag('--b', project.has('b') ? b : /^(?:https?|sqlite|postgres|mysql):\S+$/.exec(target ?? '')?.[0]),
+      );
     const compared = name === 'data' ? runs.findLast(({ head }) => head.mode === 'data')?.head : undefined;
     if (!project.database('a')) words.push(...flag('--a', compared?.a));
     if (!project.database('b')) words.push(...flag('--b', compared?.target));

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type HttpRequest, secretNameOf, secretVariable, shellWord, splitSource } from '#core';
+import { type HttpRequest, lineOf, secretNameOf, secretVariable, shellWord, splitSource, sqlOf } from '#core';
 import { type Run, recordsOf, type SampleRecord, shown } from '#store';
 import { statsOf } from './input-cache.js';
 import type { Project } from './project.js';
@@ -38,10 +38,15 @@ export function reproduce(project: Project, run: Run, { origin, request, case: n
     return [['equiv data', ...flags, shellWord(`--table=${name}`)].join(' ')];
   }
   if (!origin || mode === 'resolve')
-    return [curl(addressIn(a) ?? 'http://A', request), curl(addressIn(b) ?? 'http://B', request)];
+    return sqlOf(request) !== undefined
+      ? [`# Run on each side: ${lineOf(request)}`]
+      : [curl(addressIn(a) ?? 'http://A', request), curl(addressIn(b) ?? 'http://B', request)];
   const flags = (['a', 'b'] as const).flatMap((side) => {
     const address = addressIn(side === 'a' ? a : b);
-    return address && address !== project.config[side]?.url.replace(/\/$/, '') ? [`--${side}`, shellWord(address)] : [];
+    const own = project.isDatabase(side)
+      ? project.database(side)?.identity
+      : project.config[side]?.url.replace(/\/$/, '');
+    return address && address !== own ? [`--${side}`, shellWord(address)] : [];
   });
   if (mode === 'explore') return [['equiv explore', ...flags, '--replay'].join(' ')];
   const ofGolden = recordsOf(run, 'flow').some(([, flow]) => flow.source === origin.source && flow.golden);

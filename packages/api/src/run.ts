@@ -1,8 +1,8 @@
-import { distinct, type Flow, type Golden, listed, type Mode, noGoldenFor, type Reporter } from '#core';
+import { distinct, type Flow, type Golden, listed, type Mode, noGoldenFor, type Reporter, UserError } from '#core';
 import { type Playable, whyHeldBack } from '#player';
 import { type RunResult, type RunSetup, runContract, runDiff, runTest, type Selected, Tally } from '#runner';
 import { EvidenceWriter } from '#store';
-import type { Target } from '#targets';
+import { isSameDatabase, type Target } from '#targets';
 import { BuildWatch, tellOfBuilds } from './build.js';
 import { contractOf, contractOfRedacted } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
@@ -149,10 +149,17 @@ export async function test(options: TestOptions = {}): Promise<RunResult> {
   return testGoldens(project, await goldensWithSecrets(project, options), b, { contract: options.contract });
 }
 
+async function refuseOneDatabase(project: Project): Promise<void> {
+  const [a, b] = (['a', 'b'] as const).map((side) => project.isDatabase(side) && project.database(side));
+  if (a && b && (await isSameDatabase(a, b)))
+    throw new UserError('A and B are the same database, so comparing them would prove nothing');
+}
+
 /** Runs A and B live, and compares them. With no inputs it plays the goldens' cases, and counts as the suite. */
 export async function diff(options: DiffOptions = {}): Promise<RunResult> {
   const project = await Project.open(options);
   const targets = { a: project.target('a'), b: project.target('b') };
+  await refuseOneDatabase(project);
   const run = new Run(project);
   const ofGoldens = !options.inputs?.length && !options.cases && project.goldens.all.length > 0;
   const playables: Playable[] = ofGoldens

@@ -31,8 +31,8 @@ function once(text: string, earlier: string | undefined): string {
 }
 
 const OPTIONS = {
-  a: () => new Option('--a <url>', 'the URL of A, the system that you have'),
-  b: () => new Option('--b <url>', 'the URL of B, the system that replaces it'),
+  a: () => new Option('--a <url>', 'the URL or database address of A, the system that you have'),
+  b: () => new Option('--b <url>', 'the URL or database address of B, the system that replaces it'),
   writes: () => new Option('--writes', 'B is disposable: send it writes'),
   writesA: () => new Option('--writes-a', 'A is disposable: send it writes'),
   var: () => new Option('--var <name=value>', "a value for an input's variable; may be repeated").argParser(variable),

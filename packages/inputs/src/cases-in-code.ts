@@ -11,7 +11,11 @@ import {
   listed,
   literal,
   messageOf,
+  type QueryCase,
+  queryRequest,
+  readNumber,
   UserError,
+  type Value,
 } from '#core';
 import { bodyOf, splitTarget } from './captures/request.js';
 import type { ReadCase, ReadFile } from './reader.js';
@@ -19,6 +23,7 @@ import type { ReadCase, ReadFile } from './reader.js';
 const SHARED = ['name', 'flow', 'line'];
 const HTTP_KEYS = ['url', 'method', 'headers', 'body', 'json', 'identity', ...SHARED];
 const CALL_KEYS = ['args', 'endpoint', 'function', 'stdin', 'files', 'env', ...SHARED];
+const QUERY_KEYS = ['sql', 'params', 'endpoint', ...SHARED];
 
 const contentOf = (content: string | Uint8Array | undefined) =>
   ArrayBuffer.isView(content) ? { base64: Buffer.from(content).toString('base64') } : content;
@@ -37,6 +42,20 @@ export function requestOfCall(given: CallCase, endpoint: string): HttpRequest {
   return callRequest((given.endpoint ?? name ?? endpoint).replace(/[\s{}]+/g, '-'), json);
 }
 
+function parameterOf(given: unknown): Value {
+  if (given instanceof Uint8Array) return { $bytes: Buffer.from(given).toString('hex') };
+  if (typeof given === 'bigint') return readNumber(`${given}`);
+  if (given === null || typeof given === 'string' || typeof given === 'boolean' || Number.isFinite(given))
+    return given as Value;
+  throw new TypeError('"params" may hold only texts, finite numbers, bigints, booleans, nulls and bytes');
+}
+
+function requestOfQuery({ sql, params, endpoint }: QueryCase, stem: string): HttpRequest {
+  if (typeof sql !== 'string' || sql.trim() === '') throw new TypeError('"sql" must be a statement, as a text');
+  if (params !== undefined && !Array.isArray(params)) throw new TypeError('"params" must be a list');
+  return queryRequest({ sql, params: params?.map(parameterOf), endpoint }, stem);
+}
+
 function readHttp({ method = 'GET', url, headers, body, json, identity }: HttpCase): Omit<ReadCase, 'line'> {
   const target = typeof url === 'string' ? splitTarget(Buffer.from(url).toString('latin1')) : undefined;
   if (!target) throw new TypeError('"url" must start with /, http:// or https://');
@@ -53,12 +72,17 @@ function readHttp({ method = 'GET', url, headers, body, json, identity }: HttpCa
 }
 
 function readOne(given: CaseInput, stem: string): Omit<ReadCase, 'line'> {
-  if (typeof given !== 'object' || given === null || !('url' in given || 'args' in given))
-    throw new TypeError('a case must be an object with "url", for a request, or "args", for a call');
-  const keys = 'url' in given ? HTTP_KEYS : CALL_KEYS;
+  if (typeof given !== 'object' || given === null || !('url' in given || 'args' in given || 'sql' in given))
+    throw new TypeError(
+      'a case must be an object with "url", for a request, "args", for a call, or "sql", for a query',
+    );
+  const keys = 'url' in given ? HTTP_KEYS : 'sql' in given ? QUERY_KEYS : CALL_KEYS;
   const unknown = Object.keys(given).find((key) => !keys.includes(key));
   if (unknown) throw new TypeError(`a case has no key "${unknown}". Its keys are ${listed(keys, keys.length)}`);
-  const read = 'url' in given ? readHttp(given) : { request: requestOfCall(given, stem) };
+  const read =
+    'url' in given
+      ? readHttp(given)
+      : { request: 'sql' in given ? requestOfQuery(given, stem) : requestOfCall(given, stem) };
   return { ...read, name: given.name, part: given.flow };
 }
 

@@ -9,5 +9,5 @@ export { isOpenApi } from './openapi/recognise.js';
 export { EXTENSIONS as SPEC_EXTENSIONS, placeOf } from './openapi/references.js';
 export { requiredFields } from './openapi/required-fields.js';
 export { isOf, migratedHost } from './origins.js';
-export { findInputs, type InputFile, readInputs } from './read-inputs.js';
+export { findInputs, type InputFile, readInputs, SQL_FILES } from './read-inputs.js';
 export type { Reader, Skipped } from './reader.js';

@@ -5,6 +5,7 @@ import { InputText } from './input-text.js';
 import type { Reader, ReadFile, Specs } from './reader.js';
 import { withoutNeedlessStandIns } from './stand-ins.js';
 
+export const SQL_FILES = '**/*.sql{,.gz}';
 const NEVER_INPUTS = ['**/node_modules/**', '**/.equiv/**', '**/*.golden.json'];
 
 export interface InputFile extends ReadFile {
@@ -22,6 +23,8 @@ export interface InputOptions {
   specs: Specs;
   /** The plugins' readers, which are asked before the built-in ones. */
   readers?: readonly Reader[];
+  /** Globs of the files that a search passes over. */
+  ignore?: readonly string[];
 }
 
 /** A run of the goldens often reads no input, and then loads no reader. */
@@ -84,7 +87,7 @@ const kinds = async (plugged: readonly Reader[] = []): Promise<string> =>
 
 async function readInput(
   path: string,
-  { root, from: _, variables = {}, readers = [], ...rest }: InputOptions,
+  { root, from: _, ignore: __, variables = {}, readers = [], ...rest }: InputOptions,
 ): Promise<InputFile> {
   const source = relative(root, path).split(sep).join('/');
   const input = new InputText(path, source);

@@ -27,6 +27,9 @@ export interface RunSetup extends Setup {
   amid?: readonly Golden[];
 }
 
+/** The classes of error for a statement that never got as far as the data. */
+const UNFIT = /^an? (?:syntax|unknown)|permission/;
+
 const mayBeRandom = ({ kind, a, b, ofContract }: Difference): boolean =>
   kind === 'value' && !ofContract && [a, b].every((text) => /(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{6}|\d{5}/.test(text));
 
@@ -72,11 +75,14 @@ function refusalsIn(flows: readonly Pick<Selected, 'golden' | 'selected'>[]): st
     .filter(({ golden }) => !isProbing(golden))
     .flatMap(({ golden, selected }) => golden.cases.filter(({ probe }, index) => !probe && (selected?.[index] ?? true)))
     .flatMap(({ observation }) => (observation.kind === 'answer' ? endingOf(observation) : []));
-  const mostly = (...these: (string | number)[]): string | undefined => {
-    const count = endings.filter((ending) => these.includes(ending)).length;
+  const mostly = (these: RegExp): string | undefined => {
+    const count = endings.filter((ending) => these.test(`${ending}`)).length;
     return count * 2 > endings.length ? `${count} of ${plural(endings.length, 'case')}` : undefined;
   };
-  const [refused, unrun] = [mostly(401, 403), mostly('126', '127')];
+  const [refused, unrun] = [mostly(/^40[13]$/), mostly(/^12[67]$/)];
+  const unfit = mostly(UNFIT);
+  if (unfit)
+    return `A could not run the statement in ${unfit}, for its syntax, an unknown name or a lack of rights, so the run shows little. Check that it is the right database`;
   if (refused) return `A refused ${refused} with 401 or 403, so the run shows little. Check the credentials`;
   return unrun && `A exited with 126 or 127 in ${unrun}, as when a shell cannot run a program, so the run shows little`;
 }

@@ -2,11 +2,13 @@ import {
   digestOfSettings,
   findSecrets,
   freeSecretName,
+  type HttpRequest,
   isCall,
   type Observation,
   OwnOrigins,
   type Secrets,
   type Side,
+  sqlOf,
   unobserved,
 } from '#core';
 import type { Target } from './target.js';
@@ -26,6 +28,9 @@ export function secretsOfSettings(settings: unknown): Secrets {
     secrets[freeSecretName(`target-${name}`, secrets)] = value;
   return secrets;
 }
+
+export const sortOf = (request: HttpRequest): string =>
+  !isCall(request) ? 'an HTTP request' : sqlOf(request) === undefined ? 'a call' : 'a query';
 
 /** A target that is not an HTTP service. It is always called, so it needs no `writes`. */
 export function callTarget(
@@ -47,9 +52,9 @@ export function callTarget(
         urls: [],
         origins: new OwnOrigins([]),
         call: async (request) =>
-          isCall(request)
+          isCall(request) && (sqlOf(request) !== undefined) === (kind === 'database')
             ? callee.call(request.body ?? '{}')
-            : unobserved(`it is an HTTP request, and ${side.toUpperCase()} is a ${kind}`),
+            : unobserved(`it is ${sortOf(request)}, and ${side.toUpperCase()} is a ${kind}`),
         close: () => callee.close(),
       };
     },

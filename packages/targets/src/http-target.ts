@@ -19,6 +19,7 @@ import {
 } from '#core';
 import { isApp, launchApp } from './app/launch-app.js';
 import { type AuthSettings, Sessions, type Wire } from './auth/sessions.js';
+import { sortOf } from './call-target.js';
 import { versionOf } from './host/version.js';
 import type { Connection } from './http/connection.js';
 import { Mapping } from './mapping.js';
@@ -106,7 +107,7 @@ export function httpTarget(
       kept: readonly string[],
       { guard, timeout }: CallOptions = {},
     ): Promise<Observation> {
-      if (isCall(request)) return unobserved(`it is a call, and ${side.toUpperCase()} is an HTTP service`);
+      if (isCall(request)) return unobserved(`it is ${sortOf(request)}, and ${side.toUpperCase()} is an HTTP service`);
       const unfilled = request.caller && unfilledIn(request);
       if (unfilled) return unobserved(whyMissing(unfilled));
       const usual = request.bare ? undressed : dressed;

@@ -3,6 +3,8 @@ export { buildPrinted, buildServed } from './build.js';
 export { DEFAULT_CALL_TIMEOUT, secretsOfSettings } from './call-target.js';
 export { databaseAt } from './database/address.js';
 export type { Database, Reading, Result, Session, Snapshot } from './database/database.js';
+export { databaseTarget } from './database/database-target.js';
+export { isSameDatabase } from './database/same-database.js';
 export { Chunks } from './http/chunks.js';
 export { type BodyGuard, type Connection, lowerCased } from './http/connection.js';
 export { isDropped, reasonOf } from './http/errors.js';

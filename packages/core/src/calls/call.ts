@@ -5,10 +5,13 @@ import { isFields } from '../values/value.js';
 import type { Flow, HttpRequest } from '../vocabulary/flow.js';
 import type { Answer, Ending, Part } from '../vocabulary/observation.js';
 
-/** The method of a case for a command or a function. Its URL names the endpoint, and its body is its input as JSON. */
+/** The method of a case for a command, a function or a database. Its URL names the endpoint, and its body is its input as JSON. */
 export const CALL = 'CALL';
 
 export const RETURNED = 'a return';
+
+export const SUCCESS = 'success';
+const GOOD_ENDINGS: Partial<Record<Ending['at'], string>> = { exit: '0', outcome: RETURNED, result: SUCCESS };
 
 const LONGEST_LINE = 200;
 
@@ -20,36 +23,53 @@ export function callRequest(endpoint: string, json: string): HttpRequest {
   return { method: CALL, url: endpoint, headers: [], body: literal(json) };
 }
 
+/** The statement in the input of a case for a database. A placeholder may keep the rest from being JSON. */
+export function sqlIn(input: string): string | undefined {
+  if (!input.startsWith('{"sql":"')) return undefined;
+  const end = input.lastIndexOf('","params":[');
+  const sql = tryJson(input.slice('{"sql":'.length, end < 0 ? -1 : end + 1));
+  return typeof sql === 'string' ? sql : undefined;
+}
+
+export const sqlOf = ({ method, body = '' }: HttpRequest): string | undefined =>
+  isCall({ method }) ? sqlIn(body) : undefined;
+
 /** A request in one line, for people. */
 export function lineOf({ method, url, body = '' }: HttpRequest): string {
   if (!isCall({ method })) return `${method} ${url}`;
   const input = tryJson(body.replaceAll(placeholder(BRACES), '{{'));
+  if (isFields(input) && typeof input.sql === 'string')
+    return clip(
+      `${input.sql.replace(/\s+/g, ' ')}${input.params ? ` with ${stringifyJson(input.params)}` : ''}`,
+      LONGEST_LINE,
+    );
   if (!isFields(input) || !Array.isArray(input.args)) return clip(`${url}(${body})`, LONGEST_LINE);
   const { args, function: _, ...rest } = input;
   const given = Object.entries(rest).map(([name, value]) => ` ${name} ${stringifyJson(value)}`);
   return clip(`${url}(${args.map(stringifyJson).join(', ')})${given.join(',')}`, LONGEST_LINE);
 }
 
-export interface CallResult extends Pick<Answer, 'time' | 'took'>, Omit<Part, 'name'> {
+export interface CallResult extends Pick<Answer, 'rowSet' | 'time' | 'took'>, Omit<Part, 'name'> {
   ending: Ending;
   parts?: readonly Part[];
 }
 
-/** What a command or a function did. Its status only says whether it succeeded, as HTTP would. */
-export function callAnswer({ ending, type, body, parts = [], time, took }: CallResult): Answer {
+/** What a command, a function or a database did. Its status only says whether it succeeded, as HTTP would. */
+export function callAnswer({ ending, type, body, parts = [], rowSet, time, took }: CallResult): Answer {
   return {
     kind: 'answer',
-    status: ending.text === (ending.at === 'exit' ? '0' : RETURNED) ? 200 : 400,
+    status: ending.text === GOOD_ENDINGS[ending.at] ? 200 : 400,
     ending,
     headers: type ? [['content-type', type]] : [],
     body,
     ...(parts.length > 0 && { parts }),
+    ...(rowSet && { rowSet }),
     time,
     took,
   };
 }
 
-/** The status, the exit status, or whether a function returned. */
+/** The status, the exit status, whether a function returned, or the class of a statement's error. */
 export const endingOf = ({ ending, status }: Pick<Answer, 'ending' | 'status'>): string | number =>
   ending?.text ?? status;
 

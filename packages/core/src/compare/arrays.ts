@@ -86,6 +86,8 @@ class Items {
     const { comparison, at } = this.here;
     if (ours.length + theirs.length === 0) return;
     const excuse = excuseForOrder(attached);
+    const { ranks } = this;
+    const hasTies = ranks?.some((rank, index) => rank === ranks[index - 1]);
     const settled = new Set<number>();
     const settle = (index: number, partner: number): boolean => {
       const same = this.settles(ours[index] as number, theirs[partner] as number);
@@ -96,7 +98,7 @@ class Items {
       ours.map((index) => a[index] as Value),
       theirs.map((index) => b[index] as Value),
       {
-        ordered: !excuse,
+        ordered: !excuse && !hasTies,
         key: attached.flatMap((it) => (it.type === 'list' && it.key ? [it.key] : []))[0],
         translate: comparison.setting.made.translate,
         settle: at && settle,
@@ -107,9 +109,23 @@ class Items {
     for (const [index, partner] of aligned.pairs)
       if (!comparison.failed && !settled.has(index)) this.comparePair(ours[index] as number, theirs[partner] as number);
     if (!isReordered(aligned)) return;
-    if (excuse) comparison.masked[excuse]++;
+    if (ranks && this.keepsRanks(aligned, ranks)) comparison.masked.representation++;
+    else if (excuse) comparison.masked[excuse]++;
     else if (this.isSortedByMadeIds(aligned)) comparison.masked.madeValues++;
     else this.reportOrder(aligned);
+  }
+
+  /** Set for the rows of a statement, unless a rule makes their order strict. */
+  private get ranks(): readonly number[] | undefined {
+    const { path, setting } = this.here.comparison;
+    return path.length === 2 && path[1] === 'rows' && !has(this.attached, 'strict') ? setting.ranks : undefined;
+  }
+
+  private keepsRanks({ pairs }: Aligned, ranks: readonly number[]): boolean {
+    const onB = pairs
+      .toSorted((one, other) => one[1] - other[1])
+      .map(([index]) => ranks[this.ours[index] as number] as number);
+    return onB.every((rank, at) => rank >= (onB[at - 1] ?? rank));
   }
 
   /** Whether each side has its items in the order of the random ids that it made, which the other cannot share. */
@@ -136,7 +152,9 @@ class Items {
     const { path, setting } = this.here.comparison;
     const [ours, theirs] = [this.a.length, this.b.length];
     if (setting.markup && path.at(-1) === TEXT) return 'has other text on B';
-    const sizes = setting.markup ? `occurs ${plural(ours, 'time')}` : `has ${plural(ours, 'item')}`;
+    const sizes = setting.markup
+      ? `occurs ${plural(ours, 'time')}`
+      : `has ${plural(ours, this.ranks ? 'row' : 'item')}`;
     const both = ours === theirs ? `${sizes} on each side` : `${sizes} on A and ${theirs.toLocaleString('en')} on B`;
     return lost > 0 && added > 0 ? `${both}, with ${lost} only on A and ${added} only on B` : both;
   }
@@ -167,11 +185,18 @@ class Items {
   }
 
   private reportOrder({ pairs }: Aligned): void {
-    this.here.comparison.differ('order', () => {
-      const labelled = pairs.map(([index, partner]) => ({ partner, label: this.labelOf(this.ours[index] as number) }));
-      const onB = labelled.toSorted((one, other) => one.partner - other.partner);
-      return [labelled.map(({ label }) => label), onB.map(({ label }) => label)];
-    });
+    this.here.comparison.differ(
+      'order',
+      () => {
+        const labelled = pairs.map(([index, partner]) => ({
+          partner,
+          label: this.labelOf(this.ours[index] as number),
+        }));
+        const onB = labelled.toSorted((one, other) => one.partner - other.partner);
+        return [labelled.map(({ label }) => label), onB.map(({ label }) => label)];
+      },
+      this.ranks && 'has the same rows in another order on B',
+    );
   }
 }
 

@@ -37,6 +37,8 @@ export interface Setting extends Whereabouts {
   sameKey: boolean;
   /** Whether a rule transforms values. It may treat the sides differently, so that equal values need not be the same. */
   transforms: boolean;
+  /** Those of A's rows, where the body is a statement's. Rows of one rank may come in any order. */
+  ranks?: readonly number[];
 }
 
 /** An object or array that the walk has reached, with the way to walk on into its children. */

@@ -1,4 +1,4 @@
-import { endingOf } from '../calls/call.js';
+import { endingOf, SUCCESS } from '../calls/call.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
 import { descend, type PlaceTree, select } from '../places/place-tree.js';
@@ -12,6 +12,7 @@ import { type At, type Attached, Comparison, noiseTree } from './comparison.js';
 import { haveIdenticalHeads, headsOf, isRespelled } from './heads.js';
 import { doubtUnseen } from './js-values.js';
 import { compareParts } from './parts.js';
+import { compareRowSets } from './row-sets.js';
 import { compareStrictly } from './strict.js';
 import { compareValues } from './walk.js';
 
@@ -62,11 +63,14 @@ function putBehind(differences: readonly Difference[], kind: DifferenceKind): vo
   for (const difference of differences) difference.behind = [...(difference.behind ?? []), kind];
 }
 
-/** What a command or a function did. Another ending stands for all the rest. */
+/** What a command, a function or a database did. Another ending stands for all the rest. */
 function compareCalls(comparison: Comparison, a: View, b: View, root: At, strict: readonly Rule[]): void {
   const newEnding = compareAs(comparison, 'status', 'status', endingOf(a.answer), endingOf(b.answer), root);
   const isStrict = (part: string): boolean => strict.some(({ at }) => select({ [part]: null }, at).length > 0);
-  compareBodies(comparison, a, b, root);
+  // A statement that fails gives nothing else.
+  if (comparison.setting.ending === 'result' && (endingOf(a.answer) === SUCCESS) !== (endingOf(b.answer) === SUCCESS))
+    return;
+  if (!compareRowSets(comparison, a, b, root)) compareBodies(comparison, a, b, root);
   compareStrictly(comparison, a, b, strict);
   compareParts(comparison, a, b, root, isStrict);
   if (a.answer.ending?.at === 'outcome') for (const view of [a, b]) doubtUnseen(comparison, view, root);
@@ -80,7 +84,7 @@ function compareAnswers(comparison: Comparison, ours: Answer, theirs: Answer, op
   const [a, b] = [new View(ours, options.url), new View(theirs, options.url)];
   const roots = [tree, noiseTree(options.noise ?? [])].filter((it) => it !== undefined) as PlaceTree<Attached>[];
   const root = roots.length > 0 ? roots : undefined;
-  if (onlyBodies) {
+  if (onlyBodies && !ours.rowSet) {
     compareBodies(comparison, a, b, root);
     return;
   }

@@ -20,8 +20,8 @@ function lone(own: View, other: View): Fields {
 }
 
 /**
- * Compares what a call gave besides its body, each part as a body of its own. On standard error only presence counts,
- * unless a rule makes it strict.
+ * Compares what a call gave besides its body, each part as a body of its own. On standard error and in a
+ * database's message only presence counts, unless a rule makes it strict.
  */
 export function compareParts(
   comparison: Comparison,
@@ -30,16 +30,17 @@ export function compareParts(
   root: At,
   isStrict: (part: string) => boolean,
 ): void {
+  const worded = comparison.setting.ending === 'result' ? 'error' : 'stderr';
   compareValues(comparison, lone(a, b), lone(b, a), root);
   for (const [name, ours] of a.others) {
     const theirs = b.others.get(name);
     if (!theirs) continue;
     comparison.setting.part = name;
     if (isStrict(name)) compareBodies(comparison, ours.asText(), theirs.asText(), root);
-    else if (name !== 'stderr') compareBodies(comparison, ours, theirs, root);
+    else if (name !== worded) compareBodies(comparison, ours, theirs, root);
     else if (!ours.answer.body.equals(theirs.answer.body) && !has(itemsAt(descend(root, name, undefined)), 'ignore')) {
       comparison.masked.representation++;
-      comparison.wording = { a: excerptOf(ours), b: excerptOf(theirs) };
+      if (name === 'stderr') comparison.wording = { a: excerptOf(ours), b: excerptOf(theirs) };
     }
     comparison.setting.part = undefined;
   }

@@ -1,5 +1,6 @@
-import { CALL, isCall } from '../calls/call.js';
+import { CALL, isCall, sqlOf } from '../calls/call.js';
 import { isSecretName } from '../redaction/secret-names.js';
+import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
 import { clip } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
@@ -97,7 +98,8 @@ export class Endpoints {
 
   private find(request: HttpRequest): Endpoint {
     const { method } = request;
-    if (isCall(request)) return { name: `${CALL} ${request.url}`, read: true };
+    const sql = sqlOf(request);
+    if (isCall(request)) return { name: `${CALL} ${request.url}`, read: sql === undefined || isReadingSql(sql) };
     const path = request.path ?? pathOf(request.url.replace(/\{\{[^{}]+\}\}/g, '{{_}}'));
     const declared = this.routes.find(({ route }) => route.match(method, path));
     const name = this.nameOf(method, path, declared?.route);

@@ -8,13 +8,14 @@ import { readXPath } from './xpath.js';
 const FORMS =
   'A place is status, body, header:NAME, cookie:NAME, cookie:NAME;ATTRIBUTE, a JSONPath such as $.items[*].id, ' +
   'an XPath such as //order/@id, or a selector such as css:.banner. ' +
-  'For a command it is also exit, stdout, stderr or file:PATH, and for a function outcome, error or mutated-args. ' +
+  'For a command it is also exit, stdout, stderr or file:PATH, for a function outcome, error or mutated-args, and for a query result or error. ' +
   'For stored data it is table:NAME. A place inside one of those follows it, as in "table:orders $.total"';
 
 const ROOTS: Partial<Record<string, string>> = {
   status: 'status',
   exit: 'status',
   outcome: 'status',
+  result: 'status',
   body: 'body',
   stdout: 'body',
 };

@@ -3,6 +3,7 @@ import { isKind, JWT } from '../tokens/kinds.js';
 import { looksRandom } from '../tokens/random.js';
 import { layersOf, unescapeJson, withoutEntities } from './escapes.js';
 import { isMessage, isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
+import { inStatement } from './statements.js';
 
 export interface FoundSecret extends Span {
   name: string;
@@ -16,7 +17,8 @@ export interface FoundSecret extends Span {
 const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
 
 const VALUE_FORMS = [
-  String.raw`"\s*:\s*"(?<json>${STRING})"`,
+  // A column may be named by a function of the secret, and hold it as bytes.
+  String.raw`\)*"\s*:\s*(?:\{"\$bytes":)?"(?<json>${STRING})"`,
   // JSON or GraphQL inside a JSON string.
   String.raw`(?:\\")?\s*:\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
   String.raw`"\s*(?:,|:\s*\{)\s*"value"\s*:\s*"(?<pair>${STRING})"`,
@@ -62,7 +64,7 @@ const TYPED_FORM = /^[\w.[\]-]{1,60}=[^\r\n;]*$/;
 const TAG = /<(?:input|meta)\s[^<>]{1,4000}>/gi;
 /** Cheap to test, and true of every text in which the patterns above find something. */
 const SUSPECT = new RegExp(
-  `${SECRET_ENDING}|eyJ|Bearer |Basic |://[^\\s/:@"]+:[^\\s/@"]+@|k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abps]-|AKIA|AIza|KEY-----|key=|appid=|code=|card|pan["=]|://[\\w.~%-]{16,}:?@|reset|verify|confirm|activate|magic|invite|unsubscribe|/bot\\d|hooks|-u(?:ser)?[" =]`,
+  `${SECRET_ENDING}|eyJ|Bearer |Basic |://[^\\s/:@"]+:[^\\s/@"]+@|k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abps]-|AKIA|AIza|KEY-----|key=|appid=|code=|card|pan["=]|://[\\w.~%-]{16,}:?@|reset|verify|confirm|activate|magic|invite|unsubscribe|/bot\\d|hooks|identified|-u(?:ser)?[" =]`,
   'i',
 );
 
@@ -204,6 +206,7 @@ function inArguments(text: string): FoundSecret[] {
 
 function inPlain(text: string): FoundSecret[] {
   return [
+    ...inStatement(text),
     ...named(text),
     ...inTypedForm(text),
     ...inTags(text),

@@ -36,7 +36,10 @@ function placeOf(entry: RedactConfig): Place {
   const segments = parsePlace(at);
   const last = segments.slice(1).findLast((segment) => segment.type === 'key');
   const word = /^@?([a-z]\w*)$/i.exec(`${last?.key}`)?.[1];
-  return { route, tree: new PlaceTree<true>().add(segments, true), word: last && word?.toLowerCase() };
+  const tree = new PlaceTree<true>().add(segments, true);
+  // A database may fold the letter case of a column's name.
+  if (/^\$\.(?:rows|\.)/.test(at)) tree.add(parsePlace(at.toLowerCase()), true);
+  return { route, tree, word: last && word?.toLowerCase() };
 }
 
 const worthHiding = (found: FoundSecret[]): FoundSecret[] =>

@@ -1,6 +1,6 @@
 /** How the name of a field, parameter or header that holds a secret ends. */
 export const SECRET_ENDING =
-  'pass(?:word|wd|phrase|code)?(?:[-_]?(?:confirm(?:ation)?|hash|new|old|current|repeat|again|\\d))?|pwd?' +
+  'pass(?:word|wd|phrase|code)?(?:[-_]?(?:confirm(?:ation)?|hash|digest|new|old|current|repeat|again|\\d))?|pwd?' +
   '|(?:secret|token|(?:api|access|private|secret|auth|subscription|license|signing)[-_]?key)(?:[-_]?(?:value|base))?' +
   '|authorization|authentication|auth|credentials?|sess(?:ion)?(?:[-_]?(?:id|key))?|sid|csrf|xsrf|jwt|signature(?:-\\d{3})?|sig|otp|pin|cvv|cvc|cookie|salt|derived[-_]?key|(?:recovery|backup|auth(?:orization)?)[-_]?code' +
   '|client[-_]?assertion|code[-_]?verifier|saml[-_]?response';

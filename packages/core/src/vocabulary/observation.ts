@@ -1,4 +1,5 @@
 import type { Transcoder } from '../formats/plugged.js';
+import type { CellType } from './data.js';
 import type { Header } from './flow.js';
 
 interface Timed {
@@ -8,9 +9,9 @@ interface Timed {
   took: number;
 }
 
-/** How a command or a function ended: its exit status or signal, or whether it returned or what it threw. */
+/** How a call ended: its exit status or signal, whether it returned or what it threw, or its success or class of error. */
 export interface Ending {
-  at: 'stored' | 'exit' | 'outcome';
+  at: 'stored' | 'exit' | 'outcome' | 'result';
   text: string;
 }
 
@@ -22,15 +23,24 @@ export interface Part {
   body: Buffer;
 }
 
+/** How the rows that a statement gave are to be compared. It is not compared itself. */
+export interface RowSet {
+  /** Those of its columns. */
+  types: readonly CellType[];
+  /** The columns that it is sorted by, or true if it is sorted by something else too. Absent where any order will do. */
+  orderBy?: readonly string[] | true;
+}
+
 export interface Answer extends Timed {
   kind: 'answer';
   status: number;
   /** Names are in lower case. */
   headers: readonly Header[];
   body: Buffer;
-  /** Set for a command or a function. Its status and headers then only serve equiv, and are not compared. */
+  /** Set for a call. Its status and headers then only serve equiv, and are not compared. */
   ending?: Ending;
   parts?: readonly Part[];
+  rowSet?: RowSet;
   /** The plugins' formats of the project that asked for it, until it is decoded. */
   formats?: readonly Transcoder[];
   /** How far the client that got it has decoded its body, whatever its headers say: its compression, or its charset too. */

@@ -41,8 +41,17 @@ export interface CallCase extends CaseBase, CallSettings {
   args: readonly unknown[];
 }
 
+/** A case for a database. */
+export interface QueryCase extends CaseBase {
+  sql: string;
+  /** The values for its `?` or `$1`, either of which serves on any engine. */
+  params?: readonly (string | number | bigint | boolean | null | Uint8Array)[];
+  /** Default: the first table that it names, else the name of the input. */
+  endpoint?: string;
+}
+
 /** One input, as code writes it. */
-export type CaseInput = HttpCase | CallCase;
+export type CaseInput = HttpCase | CallCase | QueryCase;
 
 /** Reads bodies of some media types. What it gives is redacted, compared and stored as JSON, in place of the bytes. */
 export interface BodyFormat {

@@ -10,6 +10,7 @@ import {
   isProbing,
   isStaticFile,
   Lineage,
+  sqlOf,
   succeeded,
 } from '#core';
 
@@ -44,7 +45,7 @@ function originsIn(goldens: readonly Golden[], endpoints: Endpoints): Origin[] {
     const firstWrite = golden.cases.findIndex(({ request }) => !endpoints.of(request).read);
     for (const [index, step] of golden.cases.entries()) {
       const { request, observation, identity } = step;
-      if (!succeeded(step) || isBare(identity) || request.method === 'OPTIONS') continue;
+      if (!succeeded(step) || isBare(identity) || request.method === 'OPTIONS' || sqlOf(request)) continue;
       const { name } = endpoints.of(request);
       if (isStaticFile(name)) continue;
       const flaws = [

@@ -1,4 +1,15 @@
-import { canonical, DERIVED_HEADERS, isFields, RETURNED, TEXT, textOf, UNDECODED, type Value } from '#core';
+import {
+  canonical,
+  DERIVED_HEADERS,
+  isFields,
+  RETURNED,
+  ranksOf,
+  SUCCESS,
+  TEXT,
+  textOf,
+  UNDECODED,
+  type Value,
+} from '#core';
 import { asTypeOf, type Change, isNumeric } from './change.js';
 import type { Site } from './sites.js';
 import type { Specimen } from './specimen.js';
@@ -16,15 +27,17 @@ function ofEnding({ answer: { status, ending } }: Specimen): Change[] {
   const added = (part: string): Change => ({ kind: 'added', words: 'is added', path: [part], value: 'x' });
   if (!ending) return [another(status ^ 1), another(status < 500 ? 500 : 200), added(`header:x-${ADDED}`)];
   if (ending.at === 'exit') return [another(ending.text === '0' ? '1' : '0'), added(`file:${ADDED}`)];
+  if (ending.at === 'result') return [another(ending.text === SUCCESS ? 'an error' : SUCCESS)];
   return [another(ending.text === RETURNED ? 'a throw' : RETURNED)];
 }
 
-function ofList(items: Value[], { path }: Site): Change[] {
+function ofList(items: Value[], { path }: Site, { answer: { rowSet } }: Specimen): Change[] {
   const [first = 0] = items;
   if (path.at(-1) === TEXT) return [];
   const changes: Change[] = [{ kind: 'added', words: 'has one more item', value: [...items, first] }];
   const written = canonical(first);
-  const other = items.findIndex((item) => canonical(item) !== written);
+  const ranks = rowSet && `${path}` === 'body,rows' ? ranksOf(items, rowSet) : undefined;
+  const other = items.findIndex((item, at) => canonical(item) !== written && (!ranks || ranks[at] !== ranks[0]));
   if (other > 0)
     changes.push({
       kind: 'order',
@@ -48,9 +61,10 @@ export function changesAt(site: Site, specimen: Specimen, isKnown: (token: strin
   if (part === 'status') return ofEnding(specimen);
   // The class of what was thrown is in the outcome, and cannot change without it.
   if (part === `header:${UNDECODED}` || `${path}` === 'error,$Error') return [];
-  // A validator follows the body, and the wording on standard error is representation.
+  // A validator follows the body, and the wording on standard error or of a database's message is representation.
+  const isWorded = part === (specimen.answer.ending?.at === 'result' ? 'error' : 'stderr');
   const isStrict = attached.some(({ type }) => type === 'strict');
-  if (DERIVED_HEADERS.has(part.replace('header:', '')) || (part === 'stderr' && !isStrict))
+  if (DERIVED_HEADERS.has(part.replace('header:', '')) || (isWorded && !isStrict))
     return path.length > 1 ? [] : [DROPPED];
 
   const isTable = TABLES.has(format);
@@ -65,7 +79,7 @@ export function changesAt(site: Site, specimen: Specimen, isKnown: (token: strin
       changes.push({ ...change, value: asTypeOf(value, change.value) });
   } else if (Array.isArray(value)) {
     if (!isRow && path.at(-1) !== 'columns' && (value.length > 0 || TYPED.has(format)))
-      changes.push(...ofList(value, site));
+      changes.push(...ofList(value, site, specimen));
   } else if (isFields(value)) {
     const name = markup ? `@${ADDED}` : format ? ADDED : 'partitioned';
     if (!isTable)

@@ -171,7 +171,9 @@ export function blocksOf({ a, b, noise }: SampleRecord, differences: readonly Di
   const partOf = (side: ShownAnswer | undefined, name: string) => side?.parts?.find((part) => part.name === name);
   const bodies: Block[] = [
     {
-      title: ending ? { stored: 'Definition', exit: 'stdout', outcome: 'Returned value' }[ending] : 'Body',
+      title: ending
+        ? { stored: 'Definition', exit: 'stdout', outcome: 'Returned value', result: 'Rows' }[ending]
+        : 'Body',
       rows: bodyRows(ours, theirs, step(root, 'body')),
     },
     ...[...names].map((name) => ({

@@ -47,7 +47,8 @@ function requestOf({ condition, shownBy }: Pick<FailureMode, 'condition' | 'show
 function response({ ending, answer }: Behaviour, says: string | undefined): string {
   if (answer.ending) {
     if (ending === 'a return') return 'return the recorded value';
-    return ending.startsWith('a thrown')
+    if (ending === 'success') return 'succeed with the recorded result';
+    return !ending.startsWith('exit ')
       ? `end with ${text(ending)}, as recorded`
       : `end with ${code(ending)} and the recorded output`;
   }

@@ -13,6 +13,7 @@ import {
   type NoiseRule,
   type Observation,
   type Probe,
+  type RowSet,
   type Source,
   type Step,
   UserError,
@@ -33,9 +34,11 @@ interface StoredRequest extends StoredBody {
 
 interface StoredResponse extends StoredBody {
   status?: number;
-  /** In place of the status and headers, for a command or a function. */
+  /** In place of the status and headers, for a call. */
   exit?: string;
   outcome?: string;
+  result?: string;
+  rowSet?: RowSet | OneLine;
   type?: string;
   parts?: Record<string, StoredBody & { type?: string }>;
   headers?: string[];
@@ -74,13 +77,14 @@ function storeResponse(observation: Observation): StoredResponse {
   if (observation.kind === 'unobserved') return { unobserved: observation.reason };
   const timing = { time: new Date(observation.time).toISOString(), took: Math.ceil(observation.took) };
   if (observation.kind === 'failure') return { failure: observation.reason, ...timing };
-  const { ending, headers, body, parts } = observation;
+  const { ending, headers, body, parts, rowSet } = observation;
   if (ending) {
     const others = parts?.map((part) => [part.name, { type: part.type, ...storeBody(part.body) }]);
     const type = headerOf(headers, 'content-type');
     return {
       [ending.at]: ending.text,
       type,
+      rowSet: rowSet && new OneLine(rowSet),
       ...storeBody(body),
       parts: others && Object.fromEntries(others),
       ...timing,
@@ -155,7 +159,7 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
   const time = Date.parse(stored.time ?? '');
   if (Number.isNaN(time)) throw new TypeError('its response has no time');
   if (failure !== undefined) return { kind: 'failure', reason: failure, time, took };
-  const at = (['exit', 'outcome'] as const).find((name) => stored[name] !== undefined);
+  const at = (['exit', 'outcome', 'result'] as const).find((name) => stored[name] !== undefined);
   if (at) {
     const parts = Object.entries(stored.parts ?? {}).map(([name, part]) => ({
       name,
@@ -163,7 +167,9 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
       body: restoreBody(part, () => written('parts', name)),
     }));
     const body = restoreBody(stored, written);
-    return callAnswer({ ending: { at, text: `${stored[at]}` }, type: stored.type, body, parts, time, took });
+    const rowSet = stored.rowSet as RowSet | undefined;
+    if (rowSet && !Array.isArray(rowSet.types)) throw new TypeError('its rows have no types');
+    return callAnswer({ ending: { at, text: `${stored[at]}` }, type: stored.type, body, parts, rowSet, time, took });
   }
   if (!Number.isInteger(status)) throw new TypeError('its response has no status');
   return {

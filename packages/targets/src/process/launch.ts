@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, parseDuration, type TargetConfig } from '#core';
 import { Connection } from '../http/connection.js';
-import { runShell, Shell } from './shell.js';
+import { runShell, Shell, type ShellOptions } from './shell.js';
 
 /** A target could not be started or reset. */
 export class LaunchError extends Error {
@@ -58,6 +58,11 @@ async function whyNotReady(
   return ended && ended.code !== 0 ? `its ready command ${ended.words}` : undefined;
 }
 
+export async function reset(command: string, options: ShellOptions): Promise<void> {
+  const { ended, output } = await runShell(command, options, RESET_TIMEOUT);
+  if (ended?.code !== 0) throw new LaunchError(`its reset command ${ended?.words}`, output);
+}
+
 /** Connects to a target, starting or resetting it first where its config says how. */
 export async function launch(config: TargetConfig, cwd: string): Promise<Launched> {
   const port = config.url.includes('{port}')
@@ -93,8 +98,7 @@ export async function launch(config: TargetConfig, cwd: string): Promise<Launche
   try {
     if (server) await untilReady();
     if (config.reset) {
-      const { ended, output } = await runShell(withPort(config.reset), options, RESET_TIMEOUT);
-      if (ended?.code !== 0) throw new LaunchError(`its reset command ${ended?.words}`, output);
+      await reset(withPort(config.reset), options);
       await untilReady();
     }
     return { connection, stop };

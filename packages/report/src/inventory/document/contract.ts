@@ -10,7 +10,8 @@ const PRESERVED =
   'space, compression, and headers such as `Date` and `Server` are free.';
 const PRESERVED_OF_CALLS =
   'Of a command, B has to preserve the exit status, the output, the files written and whether anything goes to standard ' +
-  'error. Of a function, it has to preserve what it returns or throws, and what it does to its arguments.';
+  'error. Of a function, it has to preserve what it returns or throws, and what it does to its arguments. Of a ' +
+  'query, it has to preserve the columns, the rows, their order under ORDER BY, the count of rows written and the class of an error.';
 
 const READING =
   'A field was present and not null in every sample unless its row says otherwise. Samples are distinct records. Values ' +

@@ -1,0 +1,85 @@
+import { cellReader } from '../data/cells.js';
+import type { View } from '../http/view.js';
+import { descend } from '../places/place-tree.js';
+import { canonical } from '../values/canonical.js';
+import { type Fields, isFields, noFields, type Value } from '../values/value.js';
+import type { CellType } from '../vocabulary/data.js';
+import type { RowSet } from '../vocabulary/observation.js';
+import type { At, Comparison } from './comparison.js';
+import { compareValues } from './walk.js';
+
+interface Side {
+  body: Fields;
+  columns: Value[];
+  rows: Value[];
+  types: readonly CellType[];
+}
+
+function sideOf({ body: { value }, answer }: View): Side | undefined {
+  if (!answer.rowSet || !isFields(value) || !Array.isArray(value.columns) || !Array.isArray(value.rows))
+    return undefined;
+  return { body: value, columns: value.columns, rows: value.rows, types: answer.rowSet.types };
+}
+
+/** For each row, a number that rises with its place under the ORDER BY. Rows that may come in any order share one. */
+export function ranksOf(rows: readonly Value[], { orderBy = [] }: RowSet): number[] {
+  if (orderBy === true) return [...rows.keys()];
+  let [rank, last] = [0, ''];
+  return rows.map((row) => {
+    const key = orderBy.map((name) => canonical(isFields(row) ? row[name] : row)).join();
+    if (key !== last) rank++;
+    last = key;
+    return rank;
+  });
+}
+
+/** Gives B's columns the names that A has for them, where one side has folded their letter case. */
+function unfold(a: Side, b: Side): void {
+  const names = new Map<Value, string>();
+  for (const name of b.columns.filter((it) => !a.columns.includes(it))) {
+    const ours = a.columns.find((it) => it === `${name}`.toLowerCase() || name === `${it}`.toLowerCase());
+    if (typeof ours === 'string' && !b.columns.includes(ours)) names.set(name, ours);
+  }
+  if (names.size === 0) return;
+  b.columns = b.columns.map((name) => names.get(name) ?? name);
+  b.rows = b.rows.map((row) => {
+    if (!isFields(row)) return row;
+    const renamed = noFields();
+    for (const name in row) renamed[names.get(name) ?? name] = row[name] as Value;
+    return renamed;
+  });
+}
+
+/** Reads a side's cells again, now that the types which they are compared with are known. */
+function reread(own: Side, other: Side): void {
+  for (const [at, name] of (own.columns as string[]).entries()) {
+    const [type, theirs] = [own.types[at], other.types[other.columns.indexOf(name)]];
+    if (!type || !theirs || !(type.loose || type.family === 'text' || theirs.family === 'uuid')) continue;
+    const read = cellReader(type, theirs);
+    for (const row of own.rows) if (isFields(row) && row[name] !== undefined) row[name] = read(row[name]);
+  }
+}
+
+/** A column that the other side lacks is one difference, so it is left out of the list where the rows show it. */
+function valueFor({ body, columns, rows }: Side, other: Side): Fields {
+  const [ours, theirs] = [rows[0], other.rows[0]];
+  const showsInRows = (name: Value): boolean =>
+    isFields(ours) && isFields(theirs) && Object.hasOwn(ours, `${name}`) && !Object.hasOwn(theirs, `${name}`);
+  return { ...body, columns: columns.filter((name) => other.columns.includes(name) || !showsInRows(name)), rows };
+}
+
+/** Compares the rows that a statement gave on each side. False if a side has none to compare. */
+export function compareRowSets(comparison: Comparison, ours: View, theirs: View, root: At): boolean {
+  const [a, b] = [sideOf(ours), sideOf(theirs)];
+  if (!a || !b) return false;
+  const ranks = ranksOf(a.rows, ours.answer.rowSet as RowSet);
+  unfold(a, b);
+  reread(a, b);
+  reread(b, a);
+  Object.assign(comparison.setting, { markup: false, tree: true, ranks });
+  const value = valueFor(a, b);
+  comparison.path.push('body');
+  compareValues(comparison, value, valueFor(b, a), descend(root, 'body', value));
+  comparison.path.pop();
+  return true;
+}

@@ -1,0 +1,58 @@
+import { callAnswer, callRequest, SUCCESS } from '../calls/call.js';
+import { cellReader } from '../data/cells.js';
+import { stringifyJson } from '../formats/json.js';
+import { noFields, type Value } from '../values/value.js';
+import type { CellType, Row } from '../vocabulary/data.js';
+import type { HttpRequest } from '../vocabulary/flow.js';
+import type { Answer } from '../vocabulary/observation.js';
+import { columnNames, sortColumns } from './columns.js';
+import { outlineOf, tableOf, tokensOf } from './outline.js';
+
+type Timing = Pick<Answer, 'time' | 'took'>;
+
+/** A case for a database. Its endpoint is the one given, else the first table that it names, else `fallback`. */
+export function queryRequest(
+  { sql, params, endpoint }: { sql: string; params?: Value[]; endpoint?: string },
+  fallback: string,
+): HttpRequest {
+  const name = endpoint ?? tableOf(tokensOf(sql)) ?? fallback;
+  return callRequest(name.replace(/[\s{}]+/g, '-'), stringifyJson(params ? { sql, params } : { sql }));
+}
+
+export function errorAnswer({ error, message }: { error: string; message: string }, timing: Timing): Answer {
+  const parts = [{ name: 'error', body: Buffer.from(message) }];
+  return callAnswer({ ending: { at: 'result', text: error }, body: Buffer.alloc(0), parts, ...timing });
+}
+
+export function rowsAnswer(
+  sql: string,
+  result: { columns: readonly { name: string; type: CellType }[]; rows: readonly Row[]; count?: number },
+  timing: Timing,
+): Answer {
+  const outline = outlineOf(tokensOf(sql));
+  const columns = columnNames(
+    outline,
+    result.columns.map(({ name }) => name),
+  );
+  const types = result.columns.map(({ type: { family, loose } }): CellType => ({ family, ...(loose && { loose }) }));
+  const readers = types.map((type) => cellReader(type));
+  const rows = result.rows.map((cells) => {
+    const row = columns.includes('__proto__') ? noFields() : {};
+    for (const [at, read] of readers.entries()) row[columns[at] as string] = read(cells[at] ?? null);
+    return row;
+  });
+  // Engines disagree on what any other statement has written.
+  const counted = /^(?:insert|replace|update|delete|merge)$/.test(outline.verb);
+  const body = {
+    ...(columns.length > 0 && { columns, rows }),
+    ...(counted && { written: result.count ?? rows.length }),
+  };
+  const orderBy = outline.order && (sortColumns(outline, columns) ?? true);
+  return callAnswer({
+    ending: { at: 'result', text: SUCCESS },
+    type: 'application/json',
+    body: Buffer.from(stringifyJson(body)),
+    rowSet: columns.length > 0 ? { types, orderBy } : undefined,
+    ...timing,
+  });
+}
