@@ -2,6 +2,7 @@ import { tryJson } from '../formats/json.js';
 import { readNumber } from '../values/number.js';
 import { isFields, type Value } from '../values/value.js';
 import type { Cell, CellType, Family } from '../vocabulary/data.js';
+import { asStored } from './exported-cells.js';
 
 type Respelling = (text: string) => Value;
 
@@ -58,7 +59,7 @@ function respellingOf(own: CellType, other: CellType | undefined, retyped: boole
   if (!own.loose && own.family !== 'text') return OF_TEXT[own.family] ?? OF_NUMBERS[own.family];
   if (!other) return undefined;
   const asText = other.loose && !(own.family === 'json' && other.family === 'json') ? undefined : OF_TEXT[other.family];
-  return asText ?? (own.spelled || (retyped && own.family === 'text') ? OF_NUMBERS[other.family] : undefined);
+  return asText ?? (retyped && own.family === 'text' ? OF_NUMBERS[other.family] : undefined);
 }
 
 /**
@@ -67,6 +68,11 @@ function respellingOf(own: CellType, other: CellType | undefined, retyped: boole
  * It can be applied to what it gave.
  */
 export function cellReader(own: CellType, other?: CellType, retyped = false): (cell: Cell) => Value {
+  if (other && (own.exported || other.exported)) {
+    const { family, convert } = asStored(own, other);
+    const read = cellReader({ family }, { family });
+    return (cell) => read(convert(cell));
+  }
   const respell = respellingOf(own, other, retyped);
   return (cell) => {
     if (typeof cell === 'string') return respell ? respell(cell) : cell;

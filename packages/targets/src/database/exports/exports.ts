@@ -60,11 +60,7 @@ function snapshotOf(tables: Map<string, ExportFile[]>): Snapshot {
       for (const [name, [file]] of tables) found.push(tableOf(name, file as ExportFile, await partsNamed(name)));
       return { engine: 'exports', tables: found };
     },
-    async *rows(table, { columns, where }) {
-      if (where !== undefined)
-        throw new UserError(`${table.name} is an export, which "where" cannot be run on`, {
-          detail: 'Give the condition for the other side alone, as where: { a } or { b }, or use a filter',
-        });
+    async *rows(table, { columns }) {
       for (const part of await partsNamed(table.name)) {
         for await (const rows of part.rows(columns)) if (rows.length > 0) yield rows;
         if (stampOf(part.path) !== part.stamp)
