@@ -30,8 +30,11 @@ import { claim } from './claim.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
 import { narrow, type Selection, unrecorded } from './flows.js';
 import { Project, type ProjectOptions } from './project.js';
+import { storedDataOf } from './stored-data.js';
 
-export interface InventoryOptions extends Pick<ProjectOptions, 'cwd' | 'config'>, Pick<Selection, 'group'> {
+export interface InventoryOptions
+  extends Pick<ProjectOptions, 'cwd' | 'config' | 'reporter'>,
+    Pick<Selection, 'group'> {
   /** Titles the inventory, and gives its file the slug. Default: the name of the project's folder. */
   name?: string;
   /** A `.md` file, or the folder for one. Default: the project's root. */
@@ -82,12 +85,10 @@ const redactedGoldens = async (project: Project): Promise<Golden[]> =>
 export async function inventoryOf(project: Project, { name, group }: InventoryOptions): Promise<Inventory> {
   const { root, config, endpoints, rules } = project;
   const goldens = project.goldens.all;
-  if (goldens.length === 0)
-    throw new UserError('there is no golden to take an inventory of', {
-      place: shown(project.goldens.folder),
-      detail: 'Run: equiv record',
-    });
-  narrow(project, goldens, ({ golden }) => golden, { group });
+  const holdsTables = Object.values(config.data?.tables ?? {}).some(
+    (it) => typeof it === 'object' && it.group === group,
+  );
+  if (!holdsTables) narrow(project, goldens, ({ golden }) => golden, { group });
   const inScope = (endpoint: string): boolean => group === undefined || endpoints.groupOf(endpoint) === group;
   const shownGoldens = await redactedGoldens(project);
   const { runs } = await project.readEvidence();
@@ -118,13 +119,19 @@ async function printed(document: object, path: string): Promise<string> {
     : `${JSON.stringify(document, undefined, 2)}\n`;
 }
 
-/** Writes down what the goldens show of A, as a document and on request as OpenAPI. It needs no running target. */
+/** Writes down what the goldens and its database show of A, as a document and on request as OpenAPI. It starts nothing. */
 export async function inventory(options: InventoryOptions = {}): Promise<InventoryResult> {
   const { out, openapi } = options;
   if (typeof openapi === 'string' && !/\.(?:json|ya?ml)$/i.test(openapi))
     throw new UserError('--openapi must name a .json or a .yaml file');
   if (options.name?.trim() === '') throw new UserError('--name is empty');
   const project = await Project.open(options);
+  const database = project.database('a');
+  if (project.goldens.all.length === 0 && !database)
+    throw new UserError('there is no golden to take an inventory of', {
+      place: shown(project.goldens.folder),
+      detail: 'Run: equiv record',
+    });
   const taken = await inventoryOf(project, options);
   if (openapi && taken.groups.length === 0)
     throw new UserError('there is no endpoint to export: A answered at none', {
@@ -139,6 +146,10 @@ export async function inventory(options: InventoryOptions = {}): Promise<Invento
   const folder = dirname(document);
   const wanted = openapi === true ? join(folder, `${stem}_openapi.json`) : openapi && resolve(project.cwd, openapi);
   const exported = wanted ? claim(wanted, OPENAPI_MARK) : undefined;
+  if (database) {
+    const { stored, gaps } = await storedDataOf(project, database, options.group);
+    Object.assign(taken, { stored, gaps: [...taken.gaps, ...gaps] });
+  }
   const notices = [...(await unrecorded(project)), ...unredacted(project)];
   const paths = new Map<string, string>();
   const pathTo = (path: string): string => entryOf(paths, path, () => between(folder, resolve(project.root, path)));

@@ -33,15 +33,25 @@ const isInstalledAt = (folder: string): boolean =>
   existsSync(join(folder, 'node_modules/.bin/equiv')) || (dirname(folder) !== folder && isInstalledAt(dirname(folder)));
 
 /** Commands say only what the config does not. `target` is the B of the latest run. */
-function speller({ root, cwd }: Project, { b, config }: PlanOptions, hasB: boolean, target = ''): PlanSources['spell'] {
+function speller(project: Project, { b, config }: PlanOptions, target = ''): PlanSources['spell'] {
+  const { root, cwd } = project;
   const url = typeof b === 'string' ? b : /^https?:\S+$/.exec(target)?.[0];
+  const needsNoB = project.has('b') || project.goldens.all.length === 0;
   // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
-  const side = typeof b !== 'string' && hasB ? '' : ` --b ${url ? shellWord(url) : '"${B_URL:?}"'}`;
+  const side = typeof b !== 'string' && needsNoB ? '' : ` --b ${url ? shellWord(url) : '"${B_URL:?}"'}`;
   const file = typeof config === 'string' ? ` --config ${shellWord(relative(root, resolve(cwd, config)))}` : '';
+  const databases = (['a', 'b'] as const).map((it) =>
+    project.database(it) ? '' : ` --${it} "\${${it.toUpperCase()}_DATABASE:?}"`,
+  );
   // Where it is not installed, npx would fetch another package of that name.
   const bin = isInstalledAt(root) ? 'npx equiv' : 'equiv';
-  return (words) => `${bin} ${words}${/^(?:test|shadow|sign|report)\b/.test(words) ? side : ''}${file}`;
+  return (words) =>
+    `${bin} ${words}${/^(?:test|shadow|sign|report)\b/.test(words) ? side : words === 'data' ? databases.join('') : ''}${file}`;
 }
+
+/** Sides that share their state have one database, and no data to move. */
+const dataOf = (project: Project): PlanSources['data'] =>
+  project.config.data ?? (project.database('a') && !project.config.sharedState ? {} : undefined);
 
 async function sourcesOf(
   project: Project,
@@ -57,6 +67,7 @@ async function sourcesOf(
     inventory: await inventoryOf(project, { name: options.name }),
     groupOf: (endpoint) => endpoints.groupOf(endpoint),
     map: config.map ?? {},
+    data: dataOf(project),
     checks: config.checks ?? [],
     priority: priorityCases(config.priority),
     specBreaks: evidence && specs.length > 0 ? contractOf(project).checker.breaksOfA() : [],
@@ -68,7 +79,7 @@ async function sourcesOf(
       specs,
     },
     disposable: project.targetConfig('b')?.writes ?? (project.has('b') && !project.targetConfig('b')),
-    spell: speller(project, options, project.has('b'), evidence?.gate.target),
+    spell: speller(project, options, evidence?.gate.target),
     pathTo: (to) => entryOf(paths, to, () => between(dirname(path), resolve(root, to))),
     exists: (to) => entryOf(found, to, () => existsSync(resolve(dirname(path), to))),
   };
@@ -77,7 +88,7 @@ async function sourcesOf(
 async function open(options: PlanOptions): Promise<{ project: Project; path: string }> {
   if (options.name?.trim() === '') throw new UserError('--name is empty');
   const project = await Project.open(options);
-  project.needGoldens();
+  if (!dataOf(project)) project.needGoldens();
   return { project, path: await planPath(project, options.out) };
 }
 

@@ -107,7 +107,7 @@ export async function report({ markdown, junit, ...flags }: ReportFlags): Promis
 export const audit = (flags: Flags<equiv.AuditOptions>) => present(flags, () => equiv.audit(flags), renderAudit);
 
 export const inventory = (flags: Flags<equiv.InventoryOptions>) =>
-  present(flags, () => equiv.inventory(flags), renderInventory);
+  present(flags, (reporter) => equiv.inventory({ ...flags, reporter }), renderInventory);
 
 export const plan = (flags: Flags<equiv.PlanOptions & { check?: boolean }>) =>
   flags.check

@@ -22,6 +22,8 @@ export { essenceOf, type ObservedResponse, observeResponses } from './contracts/
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
 export { cellReader } from './data/cells.js';
 export { pairTables } from './data/pairing.js';
+export { ColumnProfile, type Observed } from './data/profile.js';
+export { Discretion } from './data/rows/discretion.js';
 export * from './data/rows/index.js';
 export { compareSchemas } from './data/schema/compare-schemas.js';
 export * from './data/table.js';

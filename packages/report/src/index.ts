@@ -14,6 +14,7 @@ export type { Remedy } from './inventory/gaps.js';
 export { takeInventory } from './inventory/inventory.js';
 export type { Inventory } from './inventory/model.js';
 export { OPENAPI_MARK, openApiOf } from './inventory/openapi.js';
+export { type StoredTable, storedTableOf, type TableSources } from './inventory/stored.js';
 export { type Latencies, type Latency, latenciesOf } from './latency.js';
 export { type FindingEvidence, lookUp } from './look-up.js';
 export { findingsOf, type Standing, standingDivergences } from './open-findings.js';

@@ -10,13 +10,18 @@ export function renderInventory({
   tolerated,
   noise,
   gaps,
+  stored,
   notices,
 }: InventoryResult): string[] {
-  const contents = [
+  const ofGoldens = [
     plural(counts.endpoints, 'endpoint'),
     plural(counts.cases, 'case'),
     plural(failures.length, 'failure mode'),
     plural(noise.length, 'noisy place'),
+  ];
+  const contents = [
+    ...(counts.goldens > 0 ? ofGoldens : []),
+    ...(stored ? [plural(stored.tables.length, 'table')] : []),
   ];
   const byKind = groupBy(gaps, ({ kind }): string => kind);
   const gapLines = Object.entries(GAP_TITLES).flatMap(([kind, title]) => {
@@ -25,6 +30,7 @@ export function renderInventory({
     if (own.length === 0) return [];
     return [
       `${SIGNS.unproven} ${title}: ${listed(distinct(own.map(({ endpoint }) => endpoint)))}`,
+      ...(kind === 'unread-data' ? own.slice(0, 3).map(({ detail }) => `    ${detail}`) : []),
       ...steps.slice(0, 3).map((step) => paint('dim', `    ${step}`)),
     ];
   });

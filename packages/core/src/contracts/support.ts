@@ -23,6 +23,9 @@ const MEASURE = named(
     'percent|percentage|weight|height|width|length|distance|duration|temperature|lat|latitude|lng|lon|longitude|ms',
 );
 
+export const namesState = (name: string): boolean => STATE.test(wordsOf(name));
+export const isOpenSet = (name: string): boolean => OPEN_SET.test(wordsOf(name));
+
 const strings = ({ values }: Shape): string[] => [...values.keys()].filter((value) => typeof value === 'string');
 const holdsOnlyText = ({ types, marked }: Shape): boolean =>
   marked === 0 && [...types.keys()].every((type) => type === 'string' || type === 'null');
@@ -44,9 +47,9 @@ export function supportedFormat(shape: Shape): string | undefined {
 export function supportedEnum(shape: Shape, name: string): string[] | undefined {
   const { values, types } = shape;
   if (!holdsOnlyText(shape) || values.size < 2 || values.size > MOST_ENUM_VALUES) return undefined;
-  if ((types.get('string')?.count ?? 0) < ENOUGH || OPEN_SET.test(wordsOf(name))) return undefined;
+  if ((types.get('string')?.count ?? 0) < ENOUGH || isOpenSet(name)) return undefined;
   if ([...values.values()].some(({ count }) => count < FEWEST_OF_A_VALUE)) return undefined;
-  const symbol = STATE.test(wordsOf(name)) ? /^[A-Za-z][\w .-]{0,39}$/ : /^(?:[a-z][A-Za-z_.-]{0,39}|[A-Z_]{1,40})$/;
+  const symbol = namesState(name) ? /^[A-Za-z][\w .-]{0,39}$/ : /^(?:[a-z][A-Za-z_.-]{0,39}|[A-Z_]{1,40})$/;
   return strings(shape).every((text) => symbol.test(text)) ? strings(shape).sort() : undefined;
 }
 

@@ -76,7 +76,7 @@ const BY_NAME: [PersonalKind, name: RegExp, value: RegExp][] = [
 const PERSON =
   /^(?:user|customer|client|author|owner|contact|member|employee|patient|person|people|buyer|recipient|profile|billing|shipping)s?$/i;
 
-function kindOf(text: string, name: string, ofPerson: boolean): PersonalKind | undefined {
+export function personalKindOf(text: string, name: string, ofPerson: boolean): PersonalKind | undefined {
   if (text.length > MOST.text || text.startsWith(MARK) || text.includes('{{')) return undefined;
   const plain = name.toLowerCase().replace(/[^a-z\d]/g, '');
   const named = BY_NAME.find(([, names, values]) => names.test(plain) && values.test(text))?.[0];
@@ -93,7 +93,7 @@ function inBody(bytes: Buffer | undefined, headers: readonly Header[], note: Not
   function walk(value: Value, path: Key[], ofPerson: boolean): void {
     const text = textOf(value);
     const name = `${path.findLast((key) => typeof key === 'string' && key !== 'text()' && key !== 'body') ?? ''}`;
-    const kind = text === undefined ? undefined : kindOf(text, name, ofPerson);
+    const kind = text === undefined ? undefined : personalKindOf(text, name, ofPerson);
     // A field is listed once, wherever it occurs.
     const short = !markup && /^[A-Za-z_][\w-]*$/.test(name) && !/^(?:name|value|text|id)$/i.test(name);
     if (kind) note(short ? `$..${name}` : printGeneralPlace(path, { markup, tree: true }), kind);
@@ -107,7 +107,7 @@ function inBody(bytes: Buffer | undefined, headers: readonly Header[], note: Not
 
 function inStep({ request, observation }: Step, note: Note): void {
   for (const [name, value] of new URLSearchParams(queryOf(request.url)))
-    note(`query:${name}`, kindOf(value, name, false));
+    note(`query:${name}`, personalKindOf(value, name, false));
   // A placeholder may stand where JSON wants a value.
   const body = request.body?.replace(/(?<=":\s*)\{\{[^{}]+\}\}/g, 'null');
   inBody(bodyBytes({ ...request, body }), request.headers, note);
@@ -115,10 +115,10 @@ function inStep({ request, observation }: Step, note: Note): void {
   for (const [name, value] of [...request.headers, ...(answered?.headers ?? [])]) {
     if (!/^(?:set-)?cookie$/i.test(name)) {
       if (!/^(?:host|user-agent|referer|location|link)$/i.test(name))
-        note(`header:${name.toLowerCase()}`, kindOf(value, name, false));
+        note(`header:${name.toLowerCase()}`, personalKindOf(value, name, false));
     } else
       for (const [cookie, text] of new URLSearchParams(value.replace(/;\s*/g, '&')))
-        note(`cookie:${cookie}`, kindOf(text, cookie, false));
+        note(`cookie:${cookie}`, personalKindOf(text, cookie, false));
   }
   if (answered) inBody(answered.body, answered.headers, note);
 }

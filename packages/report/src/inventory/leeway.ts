@@ -25,7 +25,7 @@ export interface Allowances {
 }
 
 /** What a rule lets B do. */
-function ruleWords(rule: Rule): string {
+export function ruleWords(rule: Rule): string {
   const words = [
     rule.ignore && 'not compared',
     rule.unordered && 'any order',

@@ -1,4 +1,5 @@
 import type { GapKind, JsonSchema, JsonType, TokenKind } from '#core';
+import type { StoredData } from './stored.js';
 
 /** A case of a golden. */
 export interface Cited {
@@ -182,7 +183,7 @@ export interface Gap {
   first?: string;
 }
 
-/** What the goldens show of A. It depends on nothing but the project's files and evidence. */
+/** What the goldens show of A. It depends on nothing but the project's files and evidence, and A's database. */
 export interface Inventory {
   format: 1;
   name: string;
@@ -192,6 +193,8 @@ export interface Inventory {
   groups: { name: string; endpoints: EndpointFacts[] }[];
   handovers: Handover[];
   bodies: BodyFacts[];
+  /** Absent where A has no database, or it could not be read. */
+  stored?: StoredData;
   leeway: Leeway[];
   failures: FailureMode[];
   /** Probes that A answered with a success. */

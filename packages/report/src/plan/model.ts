@@ -1,4 +1,4 @@
-import type { CheckConfig, MapConfig, PriorityCase } from '#core';
+import type { CheckConfig, DataConfig, MapConfig, PriorityCase } from '#core';
 import type { GateResult } from '../gate/result.js';
 import type { Inventory } from '../inventory/model.js';
 
@@ -7,6 +7,8 @@ export interface PlanSources {
   inventory: Inventory;
   groupOf(endpoint: string): string;
   map: MapConfig;
+  /** Absent where there are no databases to compare. */
+  data?: DataConfig;
   checks: readonly CheckConfig[];
   priority: readonly PriorityCase[];
   /** What the contract says of where A breaks its own OpenAPI files. */
@@ -35,7 +37,7 @@ export interface PlanProblem {
 
 export interface PlanOrder {
   name: string;
-  kind: 'group' | 'checkpoint' | 'cutover' | 'own';
+  kind: 'group' | 'data' | 'checkpoint' | 'cutover' | 'own';
   line: number;
   owns: string[];
   needs: string[];

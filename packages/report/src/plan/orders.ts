@@ -20,7 +20,7 @@ export interface Field {
 /** A work order or a checkpoint, as the plan's text has it. People's own are those with an `owns:` or a `needs:`. */
 export interface Order {
   name: string;
-  kind: 'group' | 'checkpoint' | 'cutover' | 'own';
+  kind: 'group' | 'data' | 'checkpoint' | 'cutover' | 'own';
   /** The group, or the id of the check. */
   subject?: string;
   part: Part;
@@ -84,7 +84,7 @@ function fieldsOf(blocks: readonly Block[]): Pick<Order, 'owns' | 'needs' | 'exc
 const nameOf = ({ codes, words }: Block): string =>
   codes[0] ?? words.replace(/^(?:(?:work )?order|checkpoint|task)\b:?\s*/i, '');
 
-const ORDER_KEY = /^(group|checkpoint|cutover)(?::(.*))?$/s;
+const ORDER_KEY = /^(group|data|checkpoint|cutover)(?::(.*))?$/s;
 
 export function ordersOf({ parts }: Sheet): Order[] {
   const opensWithFields = ({ blocks }: Part): boolean => {

@@ -47,6 +47,10 @@ function stateOf(
       ? { done: true, status: 'signed', findings: [] }
       : pending('not signed for this build');
   }
+  if (kind === 'data') {
+    const { verdict, unexamined, detail = '' } = gate.criteria.find(({ name }) => name === 'data') ?? {};
+    return { done: verdict === 'pass' && !unexamined, status: detail, findings: [] };
+  }
   if (kind === 'cutover') {
     if (gate.verdict !== 'pass') return pending(`the gate still lacks: ${unmet(gate.criteria).join(', ')}`);
     return unguarded > 0

@@ -1,4 +1,4 @@
-import { distinct, plural } from '#core';
+import { type DataConfig, distinct, plural, type TableConfig } from '#core';
 import { type Page, some } from '../inventory/document/page.js';
 import type { Leeway } from '../inventory/model.js';
 import { code, link, table, text } from '../markdown.js';
@@ -57,7 +57,23 @@ const subsection = (key: keyof typeof SUBSECTIONS, pieces: Draft['pieces']): Dra
   pieces,
 });
 
-function inventoryPieces({ inventory: { counts, groups, gaps }, spell }: PlanSources): string[] {
+const settingsOf = <Settings extends { b?: string }>(
+  written: Record<string, string | Settings> = {},
+): [string, Settings][] =>
+  Object.entries(written).map(([name, it]) => [name, (typeof it === 'string' ? { b: it } : it) as Settings]);
+
+const tablesOf = (data: DataConfig | undefined): [string, TableConfig][] => settingsOf(data?.tables);
+
+function changeOf([name, { where, filter, transform, columns }]: [string, TableConfig]): string[] {
+  const changes = [
+    (where ?? filter) && 'only some rows are moved',
+    transform && 'each row is transformed',
+    ...settingsOf(columns).map(([column, it]) => it.transform && `${code(column)} is transformed`),
+  ].filter(Boolean);
+  return changes.length > 0 ? [`- In the table ${code(name)}, ${changes.join(', ')}`] : [];
+}
+
+function inventoryPieces({ inventory: { counts, groups, gaps }, data, spell }: PlanSources): string[] {
   const rows = groups.map(({ name, endpoints }) => [
     code(name),
     some(
@@ -71,12 +87,12 @@ function inventoryPieces({ inventory: { counts, groups, gaps }, spell }: PlanSou
   return [
     `The goldens hold ${plural(counts.cases, 'case')} of A at ${plural(counts.endpoints, 'endpoint')}. ` +
       (untried.length > 0 ? `How A fails is not recorded at ${untried.length} of them. ` : '') +
-      `For fields, failure modes and gaps, run ${code(spell('inventory'))}.`,
+      `For fields, ${data ? 'tables, ' : ''}failure modes and gaps, run ${code(spell('inventory'))}.`,
     table(['Group', 'Endpoints', 'Cases'], rows),
   ];
 }
 
-function contractPieces({ inventory: { leeway, noise }, spell }: PlanSources): string[] {
+function contractPieces({ inventory: { leeway, noise }, data, spell }: PlanSources): string[] {
   const rules = leeway
     .filter(({ by }) => by === 'rule')
     .map(
@@ -88,10 +104,11 @@ function contractPieces({ inventory: { leeway, noise }, spell }: PlanSources): s
     ...(varying.length > 0
       ? [`- What varies on A keeps only its type and format: ${some(varying.slice(0, 6).map(code), 6, varying.length)}`]
       : []),
+    ...tablesOf(data).flatMap(changeOf),
     ...bounded(rules, spell('inventory')),
   ];
   return [
-    `B gives A's answers, value for value, but for the deltas${exceptions.length > 0 ? ' and these:' : '.'}`,
+    `B gives A's answers${data ? " and holds A's data" : ''}, value for value, but for the deltas${exceptions.length > 0 ? ' and these:' : '.'}`,
     ...exceptions,
   ];
 }
@@ -108,7 +125,7 @@ function deltaPieces({ inventory, spell }: PlanSources, page: Page): string[] {
     : [`None. A difference that is intended becomes one with ${code(spell('accept'))}.`];
 }
 
-function terminologyPieces({ map, inventory }: PlanSources): string[] {
+function terminologyPieces({ map, data, inventory }: PlanSources): string[] {
   const term = (a: string, b: string, rest = ''): string => `- ${code(a)} on A is ${code(b)} on B${rest}`;
   const renamed = ({ at = '', allows, endpoints, finding }: Leeway): string[] => {
     const name = finding && / is named (.*) on B$/.exec(allows)?.[1];
@@ -117,6 +134,12 @@ function terminologyPieces({ map, inventory }: PlanSources): string[] {
   const terms = [
     ...(map.routes ?? []).map(({ a, b }) => term(a, b)),
     ...(map.fields ?? []).map(({ at, b, endpoint }) => term(at, b, where(endpoint ? [endpoint] : undefined))),
+    ...tablesOf(data).flatMap(([name, { b, columns }]) => [
+      ...(b ? [term(name, b)] : []),
+      ...settingsOf(columns).flatMap(([column, it]) =>
+        it.b ? [term(column, it.b, ` in the table ${code(name)}`)] : [],
+      ),
+    ]),
     ...inventory.leeway.flatMap(renamed),
     ...(['request', 'response'] as const).flatMap((it) =>
       map[it] ? [`- The config's ${code(`map.${it}`)} translates each ${it} in code`] : [],
@@ -135,7 +158,9 @@ function evidencePieces({ paths, pathTo, inventory, evidence, spell }: PlanSourc
     ({ id, summary, endpoints }) => `- Open finding ${code(id)}${where(endpoints)}: ${text(summary)}`,
   );
   return [
-    `- ${cite(paths.goldens)}: ${plural(inventory.counts.goldens, 'golden')}${when}`,
+    inventory.counts.goldens > 0
+      ? `- ${cite(paths.goldens)}: ${plural(inventory.counts.goldens, 'golden')}${when}`
+      : `- The runs of ${code(spell('data'))}. There are no goldens.`,
     paths.contract ? `- ${cite(paths.contract)}: the frozen contract` : '',
     ...paths.specs.map((path) => `- ${cite(path)}: A's OpenAPI file`),
     paths.accepted ? `- ${cite(paths.accepted)}: the accepted findings` : '',

@@ -86,6 +86,20 @@ export class Work {
     };
   }
 
+  private dataOrder(name: string): Draft {
+    return {
+      key: 'data',
+      heading: `### Order ${code(name)}`,
+      pieces: [
+        { name: 'owns', source: `- owns: ${OWNS_QUESTION}` },
+        this.needs([]),
+        this.gate('data'),
+        "- [ ] When the schemas are compared, B shall have each of A's tables, views, columns and constraints, and no sequence that hands out a used id.",
+        "- [ ] When A's rows have been moved, B shall hold each of them exactly, but for what the config transforms and the deltas.",
+      ],
+    };
+  }
+
   /** `existing` are the orders that the plan has so far, of which people's own come before the cutover too. */
   drafts(existing: readonly Order[]): Draft[] {
     const { checks, inventory, pathTo, paths } = this.sources;
@@ -101,6 +115,7 @@ export class Work {
       ...check,
       name: named.get(`checkpoint:${check.id}`) ?? free(check.id),
     }));
+    const data = this.sources.data ? [named.get('data') ?? free('data')] : [];
     const cutover = named.get('cutover') ?? free('cutover');
     const precedence = new Precedence(existing);
     const earlier = own.map(({ name }) => name).filter((name) => !precedence.before(name).has(cutover));
@@ -109,6 +124,7 @@ export class Work {
       endpoints.some(({ endpoint }) => nameOfEndpoint(endpoint) === endpoint),
     );
     return [
+      ...data.map((name) => this.dataOrder(name)),
       ...this.groups.map((group) => this.order(group, criteria)),
       ...checkpoints.map(
         ({ id, name, group, behaviour, protocol, symptom }): Draft => ({
@@ -129,13 +145,18 @@ export class Work {
         heading: `### Order ${code(cutover)}`,
         pieces: [
           { name: 'owns', source: '- owns: none' },
-          this.needs(distinct([...this.groups, ...checkpoints.map(({ name }) => name), ...earlier])),
+          this.needs(distinct([...data, ...this.groups, ...checkpoints.map(({ name }) => name), ...earlier])),
           { name: 'exclusive', source: '- exclusive: yes' },
           isServed
             ? `- first: deploy B, and send live traffic through ${code(this.sources.spell('shadow --listen 8080'))}`
             : '',
           this.gate('report'),
-          `- [ ] When all of ${link(code(paths.goldens), pathTo(paths.goldens))} is replayed on the build that is live, B shall differ only by the deltas.`,
+          inventory.counts.goldens > 0
+            ? `- [ ] When all of ${link(code(paths.goldens), pathTo(paths.goldens))} is replayed on the build that is live, B shall differ only by the deltas.`
+            : '',
+          data.length > 0
+            ? `- [ ] When ${code(this.sources.spell('data'))} is run after the last load, B shall hold what A does.`
+            : '',
           isServed
             ? '- [ ] When live traffic is mirrored to it for as long as the gate asks, B shall show no other divergence.'
             : '',

@@ -75,6 +75,11 @@ export class Discretion {
     return Array.isArray(value) ? children.map(([, child]) => child as Value) : Object.fromEntries(children);
   }
 
+  /** Whether all of a column's values are hidden, whatever they are. */
+  hides(column: string): boolean {
+    return this.hidesColumn(column) || this.isHidden(column, descend(this.root, column, undefined));
+  }
+
   /** A column's value as it may be shown: itself, unless some of it is hidden. `other` is the other side's. */
   show(column: string, value: Maybe, other?: Maybe): Maybe {
     const at = descend(this.root, column, value);

@@ -2,6 +2,7 @@ import { groupBy, isCallEndpoint, plural } from '#core';
 import { blocks, code, heading, table, text } from '../../markdown.js';
 import { type BodyFacts, endedAs, type Leeway } from '../model.js';
 import { type Page, some } from './page.js';
+import { renderStored } from './stored.js';
 import { typeWords, valueWords } from './values.js';
 
 const PRESERVED =
@@ -19,12 +20,13 @@ const READING =
 
 function leewayRow({ by, at, allows, reason, endpoints, finding, until, shownBy }: Leeway, page: Page): string[] {
   const ground = by === 'accepted' ? `accepted finding ${code(finding ?? '')}${until ? `, until ${until}` : ''}` : by;
+  const isOfTable = at?.startsWith('table:');
   return [
     at === undefined ? '' : code(at),
     by === 'accepted' ? code(allows) : text(allows),
-    page.where(endpoints),
+    isOfTable ? 'stored data' : page.where(endpoints),
     ground + (reason ? `: ${text(reason)}` : ''),
-    shownBy ? page.cite({ shownBy }) : at === undefined || by === 'accepted' ? '' : 'in no golden',
+    shownBy ? page.cite({ shownBy }) : at === undefined || by === 'accepted' || isOfTable ? '' : 'in no golden',
   ];
 }
 
@@ -52,7 +54,7 @@ function renderBody({ name, answers, fields, more }: BodyFacts, page: Page): str
 }
 
 export function renderContract(page: Page): string {
-  const { bodies, leeway, noise, handovers } = page.inventory;
+  const { bodies, leeway, noise, handovers, stored } = page.inventory;
   const exceptions = [
     noise.length > 0 && '[Learned noise](#learned-noise) may vary.',
     handovers.some(({ random }) => random) &&
@@ -64,10 +66,10 @@ export function renderContract(page: Page): string {
   );
   return blocks(
     heading(2, 'Data contract'),
-    heading(3, 'Preserved and transformed'),
+    overHttp.length + exceptions.length > 0 && heading(3, 'Preserved and transformed'),
     overHttp.includes(true) && PRESERVED,
     overHttp.includes(false) && PRESERVED_OF_CALLS,
-    exceptions.length > 0 ? exceptions.join(' ') : 'Nothing else may differ.',
+    exceptions.length > 0 ? exceptions.join(' ') : overHttp.length > 0 && 'Nothing else may differ.',
     table(
       ['Place', 'On B', 'Where', 'Allowed by', 'Golden'],
       leeway.map((it) => leewayRow(it, page)),
@@ -75,5 +77,6 @@ export function renderContract(page: Page): string {
     bodies.length > 0 && heading(3, 'Fields'),
     bodies.length > 0 && READING,
     bodies.map((body) => renderBody(body, page)).join('\n\n'),
+    stored && renderStored(stored),
   );
 }

@@ -17,8 +17,14 @@ function renderOpening({ name, recorded, counts, gaps }: Inventory, hasUnverifie
   const [from, to] = recorded ?? [];
   const when = from === undefined ? '' : from === to ? ` on ${from}` : ` from ${from} to ${to}`;
   const probes = counts.probes > 0 ? ` (${counts.probes.toLocaleString('en')} of them probes for errors)` : '';
+  const title = heading(1, `${text(name)}: behaviour inventory`);
+  if (counts.goldens === 0)
+    return blocks(
+      title,
+      'What A, the system being replaced, stores. B is its replacement. No golden shows how A answers.',
+    );
   return blocks(
-    heading(1, `${text(name)}: behaviour inventory`),
+    title,
     `What A, the system being replaced, did${when}: ${plural(counts.cases, 'case')}${probes} at ` +
       `${plural(counts.endpoints, 'endpoint')}. B is its replacement. Each claim links to a golden, the recording of a ` +
       `request and its whole answer. Text in ${code('<angle brackets>')} stands for a secret or a value that is made anew.` +
@@ -53,9 +59,11 @@ function renderNoise(page: Page): string {
 /** The inventory as Markdown. `pathTo` turns a path from the project's root into one from the document. */
 export function inventoryDocument(inventory: Inventory, pathTo: (path: string) => string): string {
   const page = new Page(inventory, pathTo);
-  const sections = [renderBehaviour, renderContract, renderFailures, renderNoise, renderGaps].map((render) =>
-    render(page),
-  );
+  const sections = (
+    inventory.counts.goldens > 0
+      ? [renderBehaviour, renderContract, renderFailures, renderNoise, renderGaps]
+      : [renderContract, renderGaps]
+  ).map((render) => render(page));
   const opening = renderOpening(
     inventory,
     sections.some((section) => section.includes(UNVERIFIED)),

@@ -33,11 +33,14 @@ function renderKind(gaps: readonly Gap[], page: Page): string[] {
 }
 
 export function renderGaps(page: Page): string {
-  const { gaps } = page.inventory;
+  const { gaps, counts } = page.inventory;
   const byKind = groupBy(gaps, ({ kind }): string => kind);
   return blocks(
     heading(2, 'Gaps'),
-    gaps.length === 0 && 'Each known endpoint has a success and an error, and every case was answered.',
+    gaps.length === 0 &&
+      (counts.goldens > 0
+        ? 'Each known endpoint has a success and an error, and every case was answered.'
+        : 'None is known.'),
     gaps.some(({ command }) => command.includes('--writes-a')) &&
       '`--writes-a` sends A real writes: use it only on a copy that can be thrown away.',
     ...Object.entries(GAP_TITLES).map(([kind, title]) => {

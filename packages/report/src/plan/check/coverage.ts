@@ -52,6 +52,9 @@ export function coverageProblems(sheet: Sheet, orders: readonly Order[], sources
     ...checks
       .filter(({ id }) => !sheet.byKey.has(`checkpoint:${id}`))
       .map(({ id }) => at(tasks, 'uncovered', `the manual check ${id} has no checkpoint. Run: equiv plan`)),
+    ...(sources.data && !sheet.byKey.has('data')
+      ? [at(tasks, 'uncovered', 'no order moves the stored data. Run: equiv plan')]
+      : []),
     ...(sheet.byKey.has('cutover')
       ? []
       : [at(tasks, 'uncovered', 'no order observes the live build. Run: equiv plan')]),
