@@ -1,4 +1,5 @@
 import { isSecretName } from '../../redaction/secret-names.js';
+import { distinct } from '../../support/collections.js';
 import { listed } from '../../support/text.js';
 import type { Column, ColumnPair } from '../../vocabulary/data.js';
 import { type Expression, heldAs, isCall, isLiteral, NULL, peculiarIn, text } from './expression.js';
@@ -7,14 +8,14 @@ import { compareTypes } from './types.js';
 
 export type SharedColumn = ColumnPair & Both<Column>;
 
-/** Whether two expressions that differ may still mean the same, as each engine has its own way to say it. */
+/** Whether two expressions that differ may still mean the same, as each uses what only its own engine has. */
 export function mayBeTranslated(
   ours: readonly Expression[],
   theirs: readonly Expression[],
   sides: Both<TableSide>,
 ): boolean {
-  const peculiar = (all: readonly Expression[]): string => `${[...new Set(all.flatMap(peculiarIn))].sort()}`;
-  return sides.a.dialect !== sides.b.dialect && peculiar(ours) !== peculiar(theirs);
+  const [a, b] = [ours, theirs].map((all) => `${distinct(all.flatMap(peculiarIn)).sort()}`);
+  return sides.a.dialect !== sides.b.dialect && a !== '' && b !== '' && a !== b;
 }
 
 const isHidden = ({ name, settings }: ColumnPair): boolean => settings.personal === true || isSecretName(name);
@@ -61,9 +62,7 @@ function compareExpressions(pair: SharedColumn, sides: Both<TableSide>, part: 'd
   }) as [Expression, Expression];
   if (ours.key === theirs.key || !sides.a.isShared(ours) || !sides.b.isShared(theirs)) return undefined;
   const noun = part === 'default' ? 'default' : 'formula';
-  const isComputed = (it: Expression): boolean => it !== NULL && !isLiteral(it);
-  if (isComputed(ours) && isComputed(theirs) && mayBeTranslated([ours], [theirs], sides))
-    return `the ${noun} of ${sides.a.table.name}.${pair.name}`;
+  if (mayBeTranslated([ours], [theirs], sides)) return `the ${noun} of ${sides.a.table.name}.${pair.name}`;
   const shown = (it: Expression, own: Column): string =>
     it === NULL ? `no ${noun}` : isHidden(pair) ? `a hidden ${noun}` : `the ${noun} ${own[part]}`;
   const [a, b] = [shown(ours, pair.a), shown(theirs, pair.b)];
@@ -91,9 +90,12 @@ export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remar
   const isFreeText = a.type.family === 'text' && b.type.family === 'text' && !values.a && !values.b;
   const longest = values.a && Math.max(...values.a.map((value) => [...value].length));
   const types = { a: { ...a.type, length: longest ?? ours.length }, b: b.type };
+  const isUnheld =
+    isFreeText && sides.b.dialect === 'sqlite' && sides.a.dialect !== 'sqlite' && b.type.length !== undefined;
   const caseless = { a: a.type.caseless === true, b: b.type.caseless === true };
   return [
     compareTypes(name, types, { a: sides.a.dialect, b: sides.b.dialect }),
+    isUnheld ? 'lengths, which SQLite does not enforce' : undefined,
     nulls,
     compareValues(pair, values),
     isFreeText ? flipped(name, caseless, ['ignores letter case', 'heeds letter case']) : undefined,

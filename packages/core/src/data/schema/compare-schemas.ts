@@ -22,8 +22,8 @@ const isShared = (pair: ColumnPair): pair is SharedColumn => pair.a !== undefine
 
 /** A table, view or column that one side lacks. */
 function oneSided(noun: string, a: string | undefined, b: string | undefined, column?: string): Change {
-  const words = `is a ${noun} that ${a === undefined ? 'only B has' : 'B lacks'}`;
-  return { kind: a === undefined ? 'added' : 'lost', column, words, a: a ?? 'absent', b: b ?? 'absent' };
+  const words = `is a ${noun} that ${b === undefined ? 'B lacks' : 'only B has'}`;
+  return { kind: b === undefined ? 'lost' : 'added', column, words, a: a ?? 'absent', b: b ?? 'absent' };
 }
 
 function compareColumnNames({ columns, settings }: TablePair): Remark[] {
@@ -32,12 +32,8 @@ function compareColumnNames({ columns, settings }: TablePair): Remark[] {
     if (a && b) return undefined;
     // The config names a column that only B has when it is computed.
     if (!a && b && (pair.settings.transform || (settings.transform && settings.columns?.[name]))) return undefined;
-    const change = oneSided(
-      'column',
-      a || !b ? a?.type.declared || 'a column' : undefined,
-      b && (b.type.declared || 'a column'),
-      name,
-    );
+    const [ours, theirs] = [a, b].map((it) => it && (it.type.declared || 'a column'));
+    const change = oneSided('column', ours, theirs, name);
     return { ...change, shared: `${name} ${change.words}` };
   });
 }
@@ -112,11 +108,11 @@ function unreadSequence({ columns }: TablePair): string | undefined {
 
 /** The tables that do no more than an enum or a check does on the other side. */
 function lookupsAmong(all: readonly (Both<TableSide> | undefined)[], parents: Parents): Set<TablePair | undefined> {
-  const usedBy = (own: TableSide, other: TableSide, side: 'a' | 'b') =>
+  const usedBy = (own: TableSide, other: TableSide) =>
     own.table.foreignKeys
-      .map(({ columns: [name = ''] }) => parents[side].get(lookupOf(own, other, name)?.table ?? ''))
-      .filter((pair) => pair?.[side]?.columns.length === 1);
-  return new Set(all.flatMap((it) => (it ? [...usedBy(it.a, it.b, 'a'), ...usedBy(it.b, it.a, 'b')] : [])));
+      .map(({ columns: [name = ''] }) => parents[own.side].get(lookupOf(own, other, name)?.table ?? ''))
+      .filter((pair) => pair?.[own.side]?.columns.length === 1);
+  return new Set(all.flatMap((it) => (it ? [...usedBy(it.a, it.b), ...usedBy(it.b, it.a)] : [])));
 }
 
 /** Compares each pair's schema by meaning. A table that cannot be read is compared only for being there. */

@@ -1,4 +1,3 @@
-import type { ColumnPair } from '../../vocabulary/data.js';
 import { mayBeTranslated } from './columns.js';
 import { call, condition, type Expression, isCall, number, operandsOf } from './expression.js';
 import {
@@ -44,17 +43,16 @@ export function changesOf(
   return [...changes, ...[...added.values()].map((b) => change('added', `has ${b.title} only on B`, undefined, b))];
 }
 
-const pairNamed = ({ pairs }: TableSide, name: string | undefined): [string, ColumnPair] | undefined =>
-  [...pairs].find(([, pair]) => pair.name === name);
-
 /** Whether the type of the other side's column does what a condition does. */
 function isInType(it: Expression, other: TableSide): boolean {
   const [name, ...more] = columnsIn(it);
-  const own = other.table.columns.find((column) => column.name === pairNamed(other, name)?.[0]);
+  const own = other.table.columns.find((column) => other.column(column.name).name === name);
   if (!own || more.length > 0) return false;
   const { family, unsigned, length } = own.type;
   const subject = other.column(own.name);
   if (subject.family === 'boolean' && `${listedBy(it, 'number')}` === '0,1') return true;
+  // SQLite's types say what is meant, but they hold B to nothing.
+  if (other.side === 'b' && other.dialect === 'sqlite') return false;
   if (family === 'json') return operandsOf(it, 'or').some((one) => isCall(one, 'json_valid'));
   return (unsigned === true && it.key === call('>=', subject, number('0')).key) || allowsLength(it, length);
 }
@@ -103,13 +101,14 @@ function uniquesOf({ table, column, read }: TableSide): Unique[] {
 }
 
 export function unmatchedUniques(own: TableSide, other: TableSide): Unmatched[] {
-  const caseless = other.table.columns.filter(({ type }) => type.caseless).map(({ name }) => other.column(name).key);
-  const ownCaseless = own.table.columns.filter(({ type }) => type.caseless).map(({ name }) => own.column(name).key);
+  const caseless = [own, other].flatMap(({ table, column }) =>
+    table.columns.filter(({ type }) => type.caseless).map(({ name }) => column(name).key),
+  );
   /** Whether rows that are equal in our term are equal in theirs. A change of collation is reported by its column. */
   const settles = (ours: Expression, theirs: Expression): boolean =>
     ours.key === theirs.key ||
     (isCall(theirs, 'lower') && theirs.args[0]?.key === ours.key) ||
-    (isCall(ours, 'lower') && ours.args[0]?.key === theirs.key && [...caseless, ...ownCaseless].includes(theirs.key));
+    (isCall(ours, 'lower') && ours.args[0]?.key === theirs.key && caseless.includes(theirs.key));
   const implies = (theirs: Unique, ours: Unique): boolean =>
     theirs.terms.every((term) => ours.terms.some((it) => settles(it, term))) &&
     theirs.where.every(({ key }) => ours.where.some((it) => it.key === key)) &&

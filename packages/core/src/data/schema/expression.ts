@@ -58,7 +58,7 @@ const SYNONYMS = new Map(
 /** What every engine has, so that another engine has no reason to say it another way. */
 const COMMON = new Set(
   `and or not = <> < <= is + - * / % like null case lower upper length octet_length trim ltrim rtrim substr replace
-   coalesce nullif abs round ceil floor concat now current_date current_time uuid`.split(/\s+/),
+   coalesce nullif abs round ceil floor concat now current_date current_time`.split(/\s+/),
 );
 const SQLITE_CLOCKS: Record<string, string> = { datetime: 'now', date: 'current_date', time: 'current_time' };
 const NUMERIC: readonly Family[] = ['boolean', 'integer', 'decimal', 'float'];
@@ -128,7 +128,7 @@ function clockIn(name: string, [one, other, ...more]: readonly Expression[]): st
   const isNow = (it?: Expression): boolean => isCall(it, 'now') || it?.key === text('now').key;
   if (['now', 'current_date', 'current_time'].includes(name)) return name;
   if (more.length > 0) return undefined;
-  if (!other) return isNow(one) ? SQLITE_CLOCKS[name] : undefined;
+  if (!other || other.name === 'localtime') return isNow(one) ? SQLITE_CLOCKS[name] : undefined;
   const spells = name === 'strftime' && /^%Y-%m-%d[ T]%H:%M:%[Sf]Z?$/.test(`${one?.name}`);
   return isNow(other) && (spells || (name === 'timezone' && /^utc$/i.test(`${one?.name}`))) ? 'now' : undefined;
 }
@@ -149,6 +149,7 @@ export function call(written: string, ...args: Expression[]): Expression {
       args.flatMap((it) => (isCall(it, name) ? it.args : [it])),
     );
   if (!one || !other) return node('call', name, args);
+  if (name === 'left') return call('substr', one, number('1'), other);
   if (name === '>' || name === '>=') return compared(name.replace('>', '<'), other, one);
   if (['=', '<>', '<', '<=', 'is'].includes(name)) return compared(name, one, other);
   return node('call', name, name === '+' || name === '*' ? sorted(args) : args);

@@ -15,51 +15,46 @@ const optionsOf = (key: ForeignKey): string[] => [
   ...(key.deferred ? ['INITIALLY DEFERRED'] : []),
 ];
 
+type Meaning = Unmatched & Pick<ForeignKey, 'unvalidated'>;
+
+const isWhole = (pair?: Partial<Both<unknown>>): boolean => !pair || Boolean(pair.a && pair.b);
+
 /** Nothing for a key whose table or columns the other side lacks, since that is reported itself. */
-function meaningOf(key: ForeignKey, own: TableSide, parent: TablePair | undefined, side: 'a' | 'b'): Unmatched[] {
-  const parts = key.columns.map(own.column);
-  const targets = key.references.map((name) => ({ name, pair: parent?.columns.find((it) => it[side]?.name === name) }));
-  const isWhole = (pair?: { a?: unknown; b?: unknown }): boolean => !pair || Boolean(pair.a && pair.b);
-  if (!own.isShared(...parts) || !isWhole(parent) || !targets.every(({ pair }) => isWhole(pair))) return [];
-  const links = targets.map(({ name, pair }, index) => `${parts[index]?.key} ${pair?.name ?? name.toLowerCase()}`);
-  const options = [...optionsOf(key), ...(key.unvalidated ? ['NOT VALID'] : [])];
+function meaningOf(key: ForeignKey, own: TableSide, parent: TablePair | undefined): Meaning[] {
+  const { columns, table, references, unvalidated } = key;
+  const parts = columns.map(own.column);
+  const targets = references.map((name) => parent?.columns.find((it) => it[own.side]?.name === name));
+  if (!own.isShared(...parts) || !isWhole(parent) || !targets.every(isWhole)) return [];
+  const links = references.map((name, at) => `${parts[at]?.key} ${(targets[at]?.name ?? name).toLowerCase()}`);
+  const title = `a foreign key (${columns.join(', ')}) to ${table} (${references.join(', ')})`;
   return [
     {
-      title: [
-        `a foreign key (${key.columns.join(', ')}) to ${key.table} (${key.references.join(', ')})`,
-        ...options,
-      ].join(' '),
-      key: `foreign key ${parent?.name ?? key.table.toLowerCase()} ${links.sort()} ${optionsOf(key)}`,
+      title: [title, ...optionsOf(key), ...(unvalidated ? ['NOT VALID'] : [])].join(' '),
+      key: `foreign key ${parent?.name ?? table.toLowerCase()} ${links.sort()} ${optionsOf(key)}`,
       parts,
+      unvalidated,
     },
   ];
 }
 
+/** One that B has validated is as good as one that A has not. */
+const isKept = (a: Meaning, b: Meaning): boolean => a.key === b.key && (a.unvalidated === true || !b.unvalidated);
+
 export function compareForeignKeys(sides: Both<TableSide>, parents: Parents): Remark[] {
-  const keysOf = (own: TableSide, other: TableSide) => {
-    const side = own === sides.a ? 'a' : 'b';
-    return own.table.foreignKeys
+  const keysOf = (own: TableSide, other: TableSide): Meaning[] =>
+    own.table.foreignKeys
       .filter(({ columns: [name = ''], table }) => lookupOf(own, other, name)?.table !== table)
-      .flatMap((key) =>
-        meaningOf(key, own, parents[side].get(key.table), side).map((it) => ({
-          ...it,
-          ...{ unvalidated: key.unvalidated },
-        })),
-      );
-  };
+      .flatMap((key) => meaningOf(key, own, parents[own.side].get(key.table)));
   const [ours, theirs] = [keysOf(sides.a, sides.b), keysOf(sides.b, sides.a)];
-  // One that B has validated is as good as one that A has not.
-  const isKept = (a: (typeof ours)[number], b: (typeof ours)[number]): boolean =>
-    a.key === b.key && (a.unvalidated === true || !b.unvalidated);
-  const unmatched = (own: TableSide): Unmatched[] =>
-    own === sides.a
-      ? ours.filter((a) => !theirs.some((b) => isKept(a, b)))
-      : theirs.filter((b) => !ours.some((a) => isKept(a, b)));
+  const unmatched = {
+    a: ours.filter((a) => !theirs.some((b) => isKept(a, b))),
+    b: theirs.filter((b) => !ours.some((a) => isKept(a, b))),
+  };
   const isOptional = [sides.a, sides.b].some(
     ({ dialect, table }) => dialect === 'sqlite' && table.foreignKeys.length > 0,
   );
   return [
-    ...changesOf(unmatched, sides),
+    ...changesOf(({ side }) => unmatched[side], sides),
     isOptional ? "whether the application turns on SQLite's foreign keys" : undefined,
   ];
 }

@@ -29,7 +29,7 @@ function cast(it: Expression, type: string): Expression {
   if (it.kind === 'text' && type.endsWith('[ ]') && /^\{[^"{}]*\}$/.test(it.name))
     return cast(call('array', ...(it.name.match(/[^{},]+/g) ?? []).map(text)), type);
   if (it.kind === 'text' && type === 'bytea') return text(it.name.replace(/^\\x/, ''));
-  if (isLiteral(it)) return NUMBER_TYPE.test(type) ? number(it.name) : it;
+  if (isLiteral(it) && type !== 'interval') return NUMBER_TYPE.test(type) ? number(it.name) : it;
   if (it === NULL || WIDE_TYPE.test(type) || (isCall(it, 'now') && type.startsWith('timestamp'))) return it;
   return type === 'date' ? call('date', it) : call(`cast to ${type}`, it);
 }

@@ -1,4 +1,5 @@
 import type { Dialect } from '../../sql/tokens.js';
+import { distinct } from '../../support/collections.js';
 import type { Column, ColumnPair, Family, Table, TablePair } from '../../vocabulary/data.js';
 import type { DifferenceKind } from '../../vocabulary/outcome.js';
 import { column, condition, type Expression, isCall, NULL, operandsOf, partsOf } from './expression.js';
@@ -39,6 +40,7 @@ export interface Limits {
 
 /** One side's table, in A's terms. */
 export interface TableSide {
+  side: 'a' | 'b';
   dialect: Dialect;
   table: Table;
   /** By their names on this side. One that a rule ignores is absent. */
@@ -53,7 +55,7 @@ export interface TableSide {
 }
 
 export const columnsIn = (...expressions: readonly Expression[]): string[] =>
-  [...new Set(expressions.flatMap(partsOf).flatMap(({ kind, name }) => (kind === 'column' ? [name] : [])))].sort();
+  distinct(expressions.flatMap(partsOf).flatMap(({ kind, name }) => (kind === 'column' ? [name] : []))).sort();
 
 /** The family that a pair's literals are read by: the one that says more. */
 export function familyOf({ a, b }: Pick<ColumnPair, 'a' | 'b'>): Family | undefined {
@@ -125,6 +127,7 @@ export function sideOf(pair: TablePair, side: 'a' | 'b', dialect: Dialect): Tabl
     ),
   }));
   return {
+    side,
     dialect,
     table,
     pairs,
@@ -142,8 +145,7 @@ export function lookupOf(
   other: TableSide,
   name: string,
 ): { table: string; values: string[] } | undefined {
-  const pair = own.pairs.get(name);
-  const theirs = pair?.a?.name === name && own.table.columns.includes(pair.a) ? pair.b : pair?.a;
+  const theirs = own.pairs.get(name)?.[other.side];
   if (!theirs || !other.limits(theirs).values) return undefined;
   const key = own.table.foreignKeys.find(({ columns, values }) => values && columns[0] === name);
   return key?.values && { table: key.table, values: key.values };

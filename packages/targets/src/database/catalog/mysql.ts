@@ -20,6 +20,10 @@ const TABLE_ACCESS_DENIED = 1142;
 const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 const namesIn = (pieces: readonly Piece[]): string[] => itemsOf(pieces).map(([name]) => `${name?.value}`);
 
+/** MariaDB's JSON is LONGTEXT with this check. */
+const isJson = (definition: readonly Piece[]): boolean =>
+  clausesOf(definition, 'check').includes(`json_valid(${definition[0]?.text})`);
+
 function typeOf(row: Found, definition: readonly Piece[]): ColumnType {
   const declared = `${row.declared}`;
   if (declared.startsWith('enum(')) {
@@ -27,9 +31,7 @@ function typeOf(row: Found, definition: readonly Piece[]): ColumnType {
     const values = namesIn(definition.length > 0 ? definition : piecesOf(declared, 'mysql'));
     return { family: 'enum', declared, values };
   }
-  // MariaDB's JSON is LONGTEXT with this check.
-  if (clausesOf(definition, 'check').includes(`json_valid(${definition[0]?.text})`))
-    return { family: 'json', declared };
+  if (isJson(definition)) return { family: 'json', declared };
   const type = mysqlType(declared);
   if (type.family !== 'text') return type;
   if (!WHOLE_CHARSET.test(`${row.charset}`)) type.charset = `${row.charset}`.replace(/^utf8$/, 'utf8mb3');
@@ -83,7 +85,8 @@ function addDefinition(table: Table, definition: readonly Piece[]): void {
   else if (after(definition, 'foreign', 'key').length > 0) table.foreignKeys.push(foreignKeyOf(definition));
   else if (after(definition, 'on', 'update').length > 0)
     table.triggers?.push({ title: `the ON UPDATE of ${first?.value}`, events: ['UPDATE'] });
-  if (!isWord(after(definition, 'not')[0], 'enforced')) table.checks.push(...clausesOf(definition, 'check'));
+  if (!isJson(definition) && !isWord(after(definition, 'not')[0], 'enforced'))
+    table.checks.push(...clausesOf(definition, 'check'));
 }
 
 /**
@@ -120,6 +123,14 @@ async function tableOf(query: Query, listed: Found, columns: readonly Found[], t
   return table;
 }
 
+/** MariaDB has sequences of their own too, which a default draws from. */
+async function readSequence(query: Query, column: Column): Promise<void> {
+  const name = /^nextval\((.*)\)$/.exec(column.default ?? '')?.[1];
+  if (!name) return;
+  const [row] = await query(`SELECT next_not_cached_value AS next, increment FROM ${name}`).catch(() => []);
+  column.sequence = row ? { next: BigInt(`${row.next}`), step: BigInt(`${row.increment}`) || 1n } : {};
+}
+
 /** The server lists only tables that the user has a right to. One who may read all is told that this one does not exist. */
 const hidesTables = (query: Query): Promise<boolean> =>
   query('SELECT 1 FROM `equiv: no such table` LIMIT 0').then(
@@ -134,6 +145,7 @@ export async function mysqlCatalog(query: Query): Promise<Catalog> {
   const tables: Table[] = [];
   for (const row of await query(TABLES))
     tables.push(await tableOf(query, row, columns.get(`${row.name}`) ?? [], triggers.get(`${row.name}`) ?? []));
+  for (const column of tables.flatMap((table) => table.columns)) await readSequence(query, column);
   const asText = (expression: string): string => `CONVERT(${expression} USING utf8mb4) COLLATE utf8mb4_bin`;
   await readContents(query, tables, { quote, asText });
   return {

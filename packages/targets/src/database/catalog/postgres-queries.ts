@@ -55,11 +55,13 @@ export const TYPES = asJson(`
     ARRAY(SELECT pg_get_expr(conbin, 0) FROM pg_constraint WHERE contypid = t.oid AND contype = 'c') AS checks
   FROM pg_type t WHERE t.typtype IN ('d', 'e') OR t.typcategory = 'A'`);
 
+/** With those of other schemas that a default draws from. */
 export const SEQUENCES = asJson(`
   SELECT c.oid AS id, format('%I.%I', n.nspname, c.relname) AS quoted, seqincrement::text AS step,
     has_schema_privilege(n.oid, 'USAGE') AND has_sequence_privilege(seqrelid, 'SELECT') AS readable
   FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-  WHERE c.relpersistence <> 't'`);
+  WHERE ${isUsers('pg_class', 'c.oid')}
+    OR c.oid IN (SELECT refobjid FROM pg_depend WHERE classid = 'pg_attrdef'::regclass) AND c.relpersistence <> 't'`);
 
 export const CONSTRAINTS = asJson(`
   SELECT conrelid AS owner, contype AS kind, pg_get_expr(conbin, conrelid) AS expression,

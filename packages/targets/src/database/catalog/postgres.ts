@@ -99,8 +99,12 @@ function columnOf(row: ColumnRow, types: Types, sequence: Sequence | undefined, 
 }
 
 /** Only a sequence's own row tells where it stands once it has been set and not yet called. */
-async function readSequences(query: Query): Promise<Map<string, Sequence>> {
-  const rows = await rowsOf<{ id: string; quoted: string; step: string; readable: boolean }>(query, sql.SEQUENCES);
+async function readSequences(query: Query, schema?: string): Promise<Map<string, Sequence>> {
+  const rows = await rowsOf<{ id: string; quoted: string; step: string; readable: boolean }>(
+    query,
+    sql.SEQUENCES,
+    schema ?? null,
+  );
   const nexts = await askAll(
     query,
     rows.map(({ quoted, step, readable }) =>
@@ -144,7 +148,7 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
   const indexes = await byTable<IndexRow>(sql.INDEXES);
   const triggers = await byTable<TriggerRow>(sql.TRIGGERS);
   const types = new Map((await rowsOf<TypeRow>(query, sql.TYPES)).map((type) => [type.id, type]));
-  const sequences = await readSequences(query);
+  const sequences = await readSequences(query, schema);
   const nameOf = (it: Named): string => (it.schema === home ? it.name : `${it.schema}.${it.name}`);
 
   const tables = listed.map(({ id, ...row }): Table => {
@@ -182,5 +186,8 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
     };
   });
   await readContents(query, tables, { quote: doubleQuoted, asText: (expression) => `${expression}::text` });
-  return { engine: 'postgres', tables, notCompared: thoseOf({ routines }) };
+  const used = new Set(listed.flatMap(({ id }) => columns(id).map(({ sequence }) => sequence)));
+  const hasLoose = [...sequences.keys()].some((id) => !used.has(id));
+  const notCompared = thoseOf({ routines, 'sequences that fill no column by themselves': hasLoose });
+  return { engine: 'postgres', tables, notCompared };
 }
