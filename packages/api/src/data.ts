@@ -36,9 +36,8 @@ function chosen(pairs: readonly TablePair[], { table, group }: DataOptions): Tab
 }
 
 /** Compares the schemas and the rows of two databases. It writes to neither, and starts and resets nothing. */
-export async function data({ a, b, ...options }: DataOptions = {}): Promise<DataResult> {
-  const given = (database: string | undefined) => (database === undefined ? undefined : { database });
-  const project = await Project.open({ ...options, a: given(a), b: given(b) });
+export async function data(options: DataOptions = {}): Promise<DataResult> {
+  const project = await Project.open(options);
   const databases = { a: databaseOf(project, 'a'), b: databaseOf(project, 'b') };
   const config = project.config.data ?? {};
   const tally = new Tally();

@@ -39,6 +39,8 @@ import {
   withSources,
 } from '#store';
 import {
+  addressFrom,
+  isDatabaseAddress,
   calleeTarget,
   type Database,
   databaseAt,
@@ -81,7 +83,6 @@ export interface TargetOptions {
 }
 
 const DEFAULT_CONCURRENCY = 16;
-const DATABASE_ADDRESS = /^(?:sqlite|postgres(?:ql)?|mysql|mariadb|exports):/i;
 const originOf = (url: string): string => new URL(withAnyPort(url)).origin;
 
 function overridden(side: Side, configured: TargetConfig | undefined, url: string): TargetConfig {
@@ -140,8 +141,8 @@ export class Project {
     for (const side of ['a', 'b'] as const) {
       const [own, given] = [config[side], options[side]];
       this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);
-      if (typeof given === 'string' && DATABASE_ADDRESS.test(given))
-        this.callees[side] = overriddenDatabase(own, given);
+      if (typeof given === 'string' && isDatabaseAddress(given))
+        this.callees[side] = overriddenDatabase(own, addressFrom(cwd, root, given));
       else if (own && 'url' in own) this.config[side] = own;
       else if (own && 'app' in own) this.config[side] = serviceOf(own);
       else if (typeof given !== 'string') this.callees[side] = own;

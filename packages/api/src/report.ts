@@ -38,7 +38,7 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
   const recorded = project.goldens.all.map(({ golden }) => golden);
   const flows = recorded.length > 0 ? recorded : runs.flatMap((run) => recordsOf(run, 'flow').map(([, flow]) => flow));
   const inputs = distinct(flows.map(({ source }) => splitSource(source).input)).filter((it) => statsOf(project, it));
-  const a = project.has('a') ? undefined : addressIn(runs.findLast(({ head }) => head.a !== undefined)?.head.a);
+  const a = project.has('a') ? undefined : addressIn(runs.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a);
   return (command, target) => {
     const words = [command];
     const name = command.split(' ')[1] ?? '';
@@ -74,6 +74,8 @@ export async function gateOf(
     askBuildOfA(project),
   ]);
   const version = b?.version?.();
+  // With no config, the evidence alone says what the sides are.
+  const onlyData = !b && evidence.runs.length > 0 && evidence.runs.every(({ head }) => head.mode === 'data');
   const databases = [project.database('a'), project.database('b')];
   const { checker, fault } = contractOf(project);
   return judgeGate(
@@ -81,7 +83,7 @@ export async function gateOf(
     { a: a?.identity, b: b?.identity, database: databases[1]?.identity, environment: config.environment },
     {
       goldens: project.goldens.all,
-      overHttp: project.isOverHttp,
+      overHttp: project.isOverHttp && !onlyData,
       unrecorded: await unrecorded(project),
       pending: config.pending ?? [],
       endpoints,

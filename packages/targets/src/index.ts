@@ -1,7 +1,7 @@
 export { serviceOf } from './app/launch-app.js';
 export { buildPrinted, buildServed } from './build.js';
 export { DEFAULT_CALL_TIMEOUT, secretsOfSettings } from './call-target.js';
-export { databaseAt } from './database/address.js';
+export { addressFrom, databaseAt, isDatabaseAddress } from './database/address.js';
 export type { Database, Reading, Result, Session, Snapshot } from './database/database.js';
 export { databaseTarget } from './database/database-target.js';
 export { isSameDatabase } from './database/same-database.js';

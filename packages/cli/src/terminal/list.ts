@@ -62,7 +62,7 @@ export function renderList({ cases, skipped, notices }: ListResult): string[] {
   ];
 }
 
-export function renderInit({ written, inputs, checks, priority }: InitResult): string[] {
+export function renderInit({ written, inputs, databases, checks, priority }: InitResult): string[] {
   return [
     `Wrote ${written.join(' and ')}.${inputs.length > 0 ? ` Its inputs are ${listed(inputs)}.` : ''}`,
     ...checks.map(({ id }) => `The manual check ${id} holds the gate until: equiv sign ${id} --by "$USER"`),
@@ -71,10 +71,11 @@ export function renderInit({ written, inputs, checks, priority }: InitResult): s
     ),
     ...(checks.length + priority.length > 0 ? [] : ['It ends with a question for you, about what no test can see.']),
     '',
-    `Check the addresses of A and B in the config${inputs.length > 0 ? '' : ', add your requests'}, and then run:`,
+    `Check the addresses of A and B in the config${inputs.length > 0 ? '' : `, add your ${databases ? 'queries' : 'requests'}`}, and then run:`,
+    ...(databases ? ['  equiv data                   compare the schemas and the rows'] : []),
     '  equiv record                 write down what A does, in golden/',
     '  equiv test                   run B against that',
-    '  equiv shadow --listen 8080   compare live traffic',
+    ...(databases ? [] : ['  equiv shadow --listen 8080   compare live traffic']),
     '  equiv report                 see whether A can be switched off',
   ];
 }

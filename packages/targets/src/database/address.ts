@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { freeSecretName, percentDecode, UserError } from '#core';
 import type { Database } from './database.js';
 import { exportsAt } from './exports/exports.js';
@@ -54,6 +54,14 @@ function serverAt(engine: 'postgres' | 'mysql', address: string, root: string): 
     snapshot: async () => (await load()).snapshot({ url, identity, root }),
     session: async () => (await load()).session({ url, identity, root }),
   };
+}
+
+export const isDatabaseAddress = (text: string): boolean => /^(?:sqlite|postgres(?:ql)?|mysql|mariadb|exports):/i.test(text);
+
+/** The same address for use in `root`, where its path starts from `cwd`. */
+export function addressFrom(cwd: string, root: string, address: string): string {
+  const [, scheme, path] = /^(sqlite:|exports:)([^/].*)$/is.exec(address) ?? [];
+  return path === undefined || cwd === root ? address : scheme + relative(root, resolve(cwd, path));
 }
 
 /** The store at an address. Paths start from `root`. */
