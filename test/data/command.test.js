@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { accept, data, report, resolve, show } from 'equiv';
+import { accept, data, diff, init, report, resolve, show } from 'equiv';
 import { expect, test } from 'vitest';
 import { DATABASE_PASSWORD, database } from '../support/databases.js';
 import { project } from '../support/project.js';
@@ -124,4 +124,14 @@ test('a waiver can name a table, and a move from exports passes the gate on its 
   expect((await criterion({ config: { ...config, gate } })).verdict).toBe('pass');
   await data({ ...options, config });
   expect((await report({ ...options, config })).verdict).toBe('pass');
+});
+
+test('init writes a config for two databases with no password in it, and a path in a flag starts from where it is typed', async (context) => {
+  const { a, b, folder } = await move(context);
+  await init({ cwd: folder.dir, a: a.address, b: `postgres://shop:${DATABASE_PASSWORD}@127.0.0.1/shop` });
+  expect(folder.read('equiv.config.ts')).toContain('process.env.DATABASE_B ?? "postgres://shop@127.0.0.1/shop"');
+  const cwd = join(folder.dir, 'queries');
+  symlinkSync(b.file, join(cwd, 'new.db'));
+  expect((await data({ cwd, b: 'sqlite:new.db' })).verdict).toBe('pass');
+  expect((await diff({ cwd, b: 'sqlite:new.db' })).verdict).toBe('pass');
 });

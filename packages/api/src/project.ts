@@ -40,13 +40,13 @@ import {
 } from '#store';
 import {
   addressFrom,
-  isDatabaseAddress,
   calleeTarget,
   type Database,
   databaseAt,
   databaseTarget,
   type HttpTarget,
   httpTarget,
+  isDatabaseAddress,
   serviceOf,
   type Target,
 } from '#targets';

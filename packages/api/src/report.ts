@@ -38,7 +38,9 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
   const recorded = project.goldens.all.map(({ golden }) => golden);
   const flows = recorded.length > 0 ? recorded : runs.flatMap((run) => recordsOf(run, 'flow').map(([, flow]) => flow));
   const inputs = distinct(flows.map(({ source }) => splitSource(source).input)).filter((it) => statsOf(project, it));
-  const a = project.has('a') ? undefined : addressIn(runs.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a);
+  const a = project.has('a')
+    ? undefined
+    : addressIn(runs.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a);
   return (command, target) => {
     const words = [command];
     const name = command.split(' ')[1] ?? '';

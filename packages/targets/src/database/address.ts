@@ -56,7 +56,8 @@ function serverAt(engine: 'postgres' | 'mysql', address: string, root: string): 
   };
 }
 
-export const isDatabaseAddress = (text: string): boolean => /^(?:sqlite|postgres(?:ql)?|mysql|mariadb|exports):/i.test(text);
+export const isDatabaseAddress = (text: string): boolean =>
+  /^(?:sqlite|postgres(?:ql)?|mysql|mariadb|exports):/i.test(text);
 
 /** The same address for use in `root`, where its path starts from `cwd`. */
 export function addressFrom(cwd: string, root: string, address: string): string {
