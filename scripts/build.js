@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
 function run(command) {
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' };
+  const env = { JOBS: 'max', ...process.env, TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' };
   const { status, stdout, stderr } = spawnSync(command, { shell: true, env, encoding: 'utf8' });
   if (status === 0) return;
   process.stderr.write(stdout + stderr);
@@ -15,5 +15,11 @@ const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 
 if (changed('node_modules/.package-lock.json') < changed('package-lock.json') - 2000) {
   console.error('Installing dependencies…');
   run('npm ci --include=dev --ignore-scripts');
+}
+// The install ran no scripts, and SQLite's driver has a compiled part.
+const opensSqlite = () => spawnSync(process.execPath, ['-e', "require('better-sqlite3')(':memory:')"]).status === 0;
+if (!process.argv.includes('--without-sqlite') && !opensSqlite()) {
+  console.error("Compiling SQLite's driver, which may take a minute or two…");
+  run('npm rebuild better-sqlite3 --ignore-scripts=false');
 }
 run('npm exec --no -- turbo run build --output-logs=errors-only');

@@ -6,7 +6,8 @@ import { asStored } from './exported-cells.js';
 
 type Respelling = (text: string) => Value;
 
-const TIME = /^(\d{4}-\d\d-\d\d)?[T ]?(?:(\d\d:\d\d)(:\d\d)?(?:\.(\d+))? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d)?)?)?$/;
+const TIME =
+  /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?:(:\d\d)(?:\.(\d{1,20}))?)?(?: ?(?:(Z|UTC)|([-+]\d\d)(?::?(\d\d))?))?$/;
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
 const UUID = /^([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})$/i;
 const TRUTH = /^(?:(t|true)|f|false)$/i;
@@ -23,7 +24,7 @@ const asTime: Respelling = (text) => {
 const asJson: Respelling = (text) => {
   const value = tryJson(text);
   if (value === undefined) return text;
-  return Array.isArray(value) || isFields(value) ? value : { $json: value };
+  return Array.isArray(value) || (isFields(value) && !('$json' in value)) ? value : { $json: value };
 };
 
 const asNumber: Respelling = (text) => {

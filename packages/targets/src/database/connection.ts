@@ -36,8 +36,11 @@ export const CONNECT_TIMEOUT = 10_000;
 /** How long a statement may take to stop, before its connection is closed. */
 const GRACE = 5000;
 
-export const unreachable = ({ identity }: Server, error: unknown): LaunchError =>
-  new LaunchError(`cannot connect to ${identity}: ${reasonOf(error as Error)}`);
+export function unreachable({ identity }: Server, error: unknown): LaunchError {
+  const reason = reasonOf(error as Error);
+  const late = /^timeout expired|ETIMEDOUT|operation was aborted/.test(reason);
+  return new LaunchError(`cannot connect to ${identity}: ${late ? 'it did not answer in time' : reason}`);
+}
 
 /** Stops a statement, and waits until the connection is free again, or closed. */
 export async function stop(connection: Connection, sending: Promise<unknown>): Promise<void> {

@@ -34,7 +34,10 @@ export type Result =
 
 /** A connection for users' statements. */
 export interface Session {
-  /** One statement. Unless it `writes`, it runs in a read-only transaction. It rejects only if the store gave no answer. */
+  /**
+   * One statement. Unless it `writes`, it runs in a read-only transaction. It rejects only if the store gave no answer,
+   * and the session is then fit only to be closed.
+   */
   run(sql: string, options: { writes: boolean; params?: Row; timeout: number }): Promise<Result>;
   close(): Promise<void>;
 }

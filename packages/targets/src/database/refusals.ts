@@ -38,6 +38,11 @@ const CLASSES: Record<string, Codes> = {
   },
   'an unknown column': { postgres: ['42703'], mysql: [1054], sqlite: [/^no such column|has no column named/] },
   'an ambiguous column': { postgres: ['42702'], mysql: [1052], sqlite: [/^ambiguous column name/] },
+  'a wrong type': {
+    postgres: ['22P02', '22007', '22008', '42804', '42846', /^operator does not exist/],
+    mysql: [1265, 1292, 1366, 3140, 4078],
+    sqlite: ['SQLITE_MISMATCH', 'SQLITE_CONSTRAINT_DATATYPE', /^malformed JSON/],
+  },
   'an unknown function': {
     postgres: ['42883'],
     mysql: [1305, 1582, 1630],
@@ -47,11 +52,6 @@ const CLASSES: Record<string, Codes> = {
     postgres: ['42P07', '42701', '42710'],
     mysql: [1050, 1060, 1061],
     sqlite: [/ already exists$|^duplicate column name/],
-  },
-  'a wrong type': {
-    postgres: ['22P02', '22007', '22008', '42804', '42846'],
-    mysql: [1265, 1292, 1366, 3140],
-    sqlite: ['SQLITE_MISMATCH', 'SQLITE_CONSTRAINT_DATATYPE', /^malformed JSON/],
   },
   'a number out of range': { postgres: ['22003'], mysql: [1264, 1690], sqlite: [/^integer overflow/] },
   'a value that is too long': { postgres: ['22001'], mysql: [1406], sqlite: ['SQLITE_TOOBIG'] },
@@ -97,7 +97,7 @@ export function isQuery(sql: string, dialect: Dialect): boolean {
   const text = words.join(' ');
   // SQLite applies a pragma as soon as it is prepared.
   if (/^(?:explain (?:query plan )?)?pragma /.test(text))
-    return !/[=(]/.test(text) || /_(?:x?info|list|check) \(/.test(text);
+    return !/[=(]/.test(text) || /^pragma (?:\w+ \. )?\w+_(?:x?info|list|check) \(/.test(text);
   return QUERIES.includes(words[0] ?? '') && !/\binto (?:outfile|dumpfile)\b/.test(text);
 }
 

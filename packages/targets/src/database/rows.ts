@@ -36,9 +36,11 @@ export function integerCell(integer: string | bigint): number | bigint {
   return Number.isSafeInteger(number) ? number : BigInt(integer);
 }
 
-/** The shortest number that names a 32-bit float. */
-export function shortFloat(float: number): number {
-  for (let digits = 6; digits < 9; digits++) {
+/** The shortest number that names a 32-bit float. The engines do not all choose the same one. */
+export function shortFloat(near: number): number {
+  const float = Math.fround(near);
+  // Only the smallest floats have fewer than six digits.
+  for (let digits = Math.abs(float) < 1e-37 ? 1 : 6; digits < 9; digits++) {
     const short = Number(float.toPrecision(digits));
     if (Math.fround(short) === float) return short;
   }

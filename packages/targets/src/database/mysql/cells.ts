@@ -15,9 +15,9 @@ const NUMBERS: Partial<Record<Family, readonly number[]>> = {
   json: [245],
   other: [242, 255],
 };
-const [FLOAT, TIMESTAMP, BIGINT, BIT] = [4, 7, 8, 16];
+const [FLOAT, TIMESTAMP, BIGINT, BIT, DECIMAL] = [4, 7, 8, 16, 246];
 const BINARY = 63;
-const ENUM_FLAG = 256;
+const [ZEROFILL_FLAG, ENUM_FLAG] = [64, 256];
 
 export function familyOf({
   columnType = -1,
@@ -37,8 +37,9 @@ export function familyOf({
 export const UTC = '+00:00';
 
 /** What makes a cell of a value that the driver read and that is not null, if it is not one already. */
-export function converterOf({ columnType }: FieldPacket): ((read: Cell) => Cell) | undefined {
-  if (columnType === FLOAT) return (read) => shortFloat(Math.fround(read as number));
+export function converterOf({ columnType, flags }: FieldPacket): ((read: Cell) => Cell) | undefined {
+  if (columnType === FLOAT) return (read) => shortFloat(read as number);
+  if (columnType === DECIMAL && Number(flags) & ZEROFILL_FLAG) return (read) => `${read}`.replace(/^0+(?=\d)/, '');
   if (columnType === BIGINT) return (read) => (typeof read === 'string' ? integerCell(read) : read);
   if (columnType === BIT) return (read) => integerCell(`0x0${(read as Buffer).toString('hex')}`);
   return columnType === TIMESTAMP ? (read) => `${read}${UTC}` : undefined;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import type Mysql from 'mysql2';
-import { type Cell, driver, percentDecode, type Row, tryJson, UserError } from '#core';
+import { type Cell, driver, percentDecode, type Row, sqlTokens, tryJson, UserError } from '#core';
 import { droppedError } from '../../http/errors.js';
 import type { Query } from '../catalog/contents.js';
 import { CONNECT_TIMEOUT, type Connection, type Sent, type Server, unreachable } from '../connection.js';
@@ -30,7 +30,7 @@ const OPTIONS = [
 ];
 const NOT_PREPARABLE = 1295;
 const IN_TRANSACTION = 1;
-const COUNTED = /^(?:\s|\/\*.*?\*\/|(?:--|#).*\n)*(?:insert|replace|update|delete|with|load)\b/i;
+const COUNTED = ['insert', 'replace', 'update', 'delete', 'load'];
 
 /** The driver would drop a shape's reference system, and whether it is one shape or several. */
 const shapesAsBytes: Mysql.TypeCast = (field, next) =>
@@ -51,12 +51,7 @@ function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
     user: percentDecode(url.username),
     password: percentDecode(url.password),
     ...texts,
-    ssl:
-      ssl === 'true'
-        ? {}
-        : ssl && /^(?:\{|false$)/.test(ssl)
-          ? ((tryJson(ssl) as Mysql.SslOptions | undefined) ?? {})
-          : ssl,
+    ssl: ssl === 'true' ? {} : ssl && ((tryJson(ssl) as Mysql.SslOptions | undefined) ?? ssl),
     connectTimeout: Number(connectTimeout) || CONNECT_TIMEOUT,
     charset: /^utf8mb4_/i.test(given.charset ?? '') ? given.charset : undefined,
     flags: ['-LOCAL_FILES'],
@@ -74,10 +69,19 @@ export async function connect(server: Server, hasShapes: () => boolean = () => t
   const options = optionsOf(server);
   let client: Mysql.Connection;
   let onLost = (_error: Error): void => {};
+  function close(): void {
+    client.destroy();
+    (client as unknown as { stream: Duplex }).stream.destroy();
+    onLost(droppedError());
+  }
   try {
     client = mysql.createConnection(options);
     client.on('error', (error) => onLost(error));
-    await once(client, 'connect');
+    // The driver's own timeout ends with the server's greeting.
+    await once(client, 'connect', { signal: AbortSignal.timeout(options.connectTimeout as number) }).catch((error) => {
+      close();
+      throw error;
+    });
   } catch (error) {
     throw unreachable(server, error);
   }
@@ -98,21 +102,23 @@ export async function connect(server: Server, hasShapes: () => boolean = () => t
   const sendBy = (way: 'execute' | 'query', { sql, params }: Statement, take: (row: Row) => void): Promise<Sent> =>
     unlessLost((resolve, reject) => {
       const sent: Sent = { columns: [] };
+      const verb = sqlTokens(sql, 'mysql')[0]?.value ?? '';
       let converters: [number, (read: Cell) => Cell][] = [];
       const values = params.map((cell) => (typeof cell === 'bigint' ? `${cell}` : cell));
       const config = { sql, rowsAsArray: true, ...(hasShapes() && { typeCast: shapesAsBytes }) };
       const command = way === 'execute' ? client.execute(config, values as string[]) : client.query(config, values);
       command.on('fields', (fields: Mysql.FieldPacket[] | undefined) => {
         if (!fields) return;
+        if (sent.columns.length > 0) reject(new Error('it gave several results'));
         sent.columns = fields.map((field) => ({ name: field.name, type: { family: familyOf(field) } }));
         converters = [...fields.map(converterOf).entries()].filter(
           (entry): entry is (typeof converters)[0] => !!entry[1],
         );
-        if (COUNTED.test(sql) && !/^\W*with/i.test(sql)) sent.count = 0;
+        if (COUNTED.includes(verb)) sent.count = 0;
       });
       command.on('result', (row: Row | Mysql.ResultSetHeader) => {
         if (!Array.isArray(row)) {
-          if (COUNTED.test(sql)) sent.count = row.affectedRows;
+          if (COUNTED.includes(verb) || verb === 'with') sent.count = row.affectedRows;
           return;
         }
         for (const [at, convert] of converters) if (row[at] !== null) row[at] = convert(row[at] as Cell);
@@ -143,10 +149,6 @@ export async function connect(server: Server, hasShapes: () => boolean = () => t
       const other = await connect(server);
       await other.query(`KILL QUERY ${client.threadId}`).finally(other.close);
     },
-    close() {
-      client.destroy();
-      (client as unknown as { stream: Duplex }).stream.destroy();
-      onLost(droppedError());
-    },
+    close,
   };
 }

@@ -1,6 +1,6 @@
-import type { Cell, Family } from '#core';
+import type { Cell, Column, Family } from '#core';
 import { postgresType } from '../catalog/types.js';
-import { integerCell } from '../rows.js';
+import { integerCell, shortFloat } from '../rows.js';
 
 /** How to read the text that the server sends for a type. */
 export interface Reader {
@@ -61,11 +61,17 @@ function asJson(items: Items, item: Reader): string {
   return JSON.stringify(item.family === 'instant' ? inUtc(items) : items);
 }
 
-/** An array's cell as the server writes it. */
-export function arrayLiteral(cell: string): string {
+function arrayLiteral(cell: string): string {
   const respell = (part: string): string =>
     part === '[' ? '{' : part === ']' ? '}' : `"${JSON.parse(part).replace(/["\\]/g, '\\$&')}"`;
   return cell.endsWith(']') ? cell.replace(/"(?:[^"\\]|\\.)*"|[[\]]/g, respell) : cell;
+}
+
+/** A cell as the server reads it. */
+export function parameterOf(cell: Cell, { type }: Column): Cell {
+  const [, bits] = /^bit\((\d+)\)$/.exec(type.declared) ?? [];
+  if (bits) return (cell as number).toString(2).padStart(Number(bits), '0');
+  return type.family === 'array' ? arrayLiteral(`${cell}`) : cell;
 }
 
 /** The reader of each type, by its id. */
@@ -76,6 +82,8 @@ export function readersOf(types: readonly TypeRow[], parseArray: (text: string) 
     if (kind === 'd') return readerOf(base);
     if (kind === 'e') return { family: 'enum', read: asText };
     if (name === 'money') return { family: 'decimal', read: (text) => asMoney(text, cents) };
+    if (name === 'real') return { family: 'float', read: (text) => shortFloat(Number(text)) };
+    if (name === 'bit') return { family: 'other', read: (text) => integerCell(`0b0${text}`) };
     if (name === 'oid') return { family: 'integer', read: Number };
     if (!isArray) {
       const { family } = postgresType(name);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect as connectSocket } from 'node:net';
 import { resolve } from 'node:path';
 import type Pg from 'pg';
-import { driver, type Row } from '#core';
+import { driver, messageOf, type Row } from '#core';
 import type { Query } from '../catalog/contents.js';
 import { CONNECT_TIMEOUT, type Connection, type Sent, type Server, unreachable } from '../connection.js';
 import { type Reader, readersOf, TYPES, type TypeRow, UNKNOWN } from './cells.js';
@@ -61,7 +61,8 @@ export async function connect(server: Server): Promise<PostgresConnection> {
       throw error;
     });
   } catch (error) {
-    throw unreachable(server, error);
+    const unasked = /password must be a/.test(messageOf(error));
+    throw unreachable(server, unasked ? new Error('it asks for a password') : error);
   }
   const { stream } = client.connection;
   let readers = new Map<number, Reader>();
@@ -82,6 +83,7 @@ export async function connect(server: Server): Promise<PostgresConnection> {
       const sent = new pg.Query<Row>(config as Pg.QueryConfig).on('row', take);
       running = true;
       const { fields, command, rowCount } = await submit(sent as Pg.Query).finally(() => (running = false));
+      if (command === 'COPY' && /\bstdout\b/i.test(sql)) throw new Error('what COPY prints is not read');
       const columns = fields.map(({ name, dataTypeID }) => ({ name, type: { family: readerOf(dataTypeID).family } }));
       return { columns, ...(COUNTED.includes(command) && { count: rowCount ?? 0 }) };
     },

@@ -6,7 +6,7 @@ import type { Result, Session, Snapshot } from '../database.js';
 import { isQuery, NOT_A_QUERY, refusalOf } from '../refusals.js';
 import { snapshotOf } from '../same-table.js';
 import { type Spelling, selectOf } from '../select.js';
-import { arrayLiteral } from './cells.js';
+import { parameterOf } from './cells.js';
 import { connect, type PostgresConnection } from './connect.js';
 
 /** These bear only on how values are written. */
@@ -53,7 +53,7 @@ export async function snapshot(server: Server): Promise<Snapshot> {
   const connection = await connect(server);
   const { place, encoding, parents } = await setUp(server, connection, async () => {
     await begin(server, connection, READING);
-    const [facts] = await connection.query(`SAVEPOINT equiv; ${FACTS}`);
+    const [facts] = await connection.query(FACTS);
     await connection.query('SAVEPOINT equiv');
     return facts as { place: string; encoding: string; parents: string[][] };
   });
@@ -67,7 +67,7 @@ export async function snapshot(server: Server): Promise<Snapshot> {
     order: ({ type, nullable }, quoted) =>
       `${ORDERED_AS_TEXT.includes(type.family) ? asText(quoted) : quoted}${nullable ? ' NULLS FIRST' : ''}`,
     mark: (position) => `$${position}`,
-    parameter: (cell, { type }) => (type.family === 'array' ? arrayLiteral(`${cell}`) : cell),
+    parameter: parameterOf,
   };
   return snapshotOf(
     { placeOf: ({ path }) => JSON.stringify([place, path]) },

@@ -1,78 +1,52 @@
-import { type ChildProcess, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import pLimit from 'p-limit';
+import { droppedError, reasonOf } from '../../http/errors.js';
 import { Reaper, windows } from '../../process/reaper.js';
 import { timedOut } from '../connection.js';
 import type { Session } from '../database.js';
 import { openFile, type SqliteFile } from './file.js';
 import type { Asked, Reply } from './host.js';
 
-const ENDED = 'the connection was closed early';
-
-class Host {
-  private readonly child: ChildProcess;
-  private take = (_reply: Reply): void => {};
-  private busy = true;
-  readonly ready = this.next();
-  readonly ended: Promise<unknown>;
-
-  constructor(file: SqliteFile) {
-    const reaper = new Reaper(0);
-    this.child = fork(new URL('./host.js', import.meta.url), [JSON.stringify(file)], {
-      serialization: 'advanced',
-      execArgv: [],
-      stdio: 'ignore',
-      detached: !windows,
-    });
-    if (this.child.pid) reaper.watch(this.child.pid);
-    this.child.on('message', (reply: Reply) => this.take(reply));
-    this.child.on('error', () => this.take(ENDED));
-    this.ended = new Promise((resolve) => this.child.on('close', resolve).on('exit', resolve)).then(() => {
-      reaper.dismiss();
-      this.take(ENDED);
-    });
-  }
-
-  private async next(): Promise<Reply> {
-    this.busy = true;
-    const reply = await new Promise<Reply>((resolve) => (this.take = resolve));
-    this.busy = false;
-    return reply;
-  }
-
-  /** Undefined if it took too long, and the host has ended. */
-  async ask(asked: Asked, timeout: number): Promise<Reply | undefined> {
-    await this.ready;
-    let late = false;
-    const timer = setTimeout(() => (late = this.child.kill('SIGKILL')), timeout);
-    const replied = this.next();
-    this.child.send(asked);
-    const reply = await replied;
-    clearTimeout(timer);
-    return late ? undefined : reply;
-  }
-
-  async close(): Promise<void> {
-    if (this.busy) this.child.kill('SIGKILL');
-    else if (this.child.connected) this.child.disconnect();
-    await this.ended;
-  }
-}
-
-export function sqliteSession(file: SqliteFile): Session {
-  openFile(file, true).close();
-  let host = new Host(file);
-  let hasWritten = false;
-  const inTurn = pLimit(1);
+export function sqliteSession(at: SqliteFile): Session {
+  openFile(at, true).close();
+  const reaper = new Reaper(0);
+  const host = fork(new URL('./host.js', import.meta.url), [JSON.stringify(at)], {
+    serialization: 'advanced',
+    execArgv: [],
+    stdio: 'ignore',
+    detached: !windows,
+  });
+  if (host.pid) reaper.watch(host.pid);
+  let waiting: ((reply: Reply) => void) | undefined;
+  const take = (reply: Reply): void => {
+    waiting?.(reply);
+    waiting = undefined;
+  };
+  const next = (): Promise<Reply> => new Promise((resolve) => (waiting = resolve));
+  const lose = (): void => take(reasonOf(droppedError()));
+  const ended = new Promise((resolve) =>
+    host.on('message', take).on('error', lose).on('error', resolve).on('exit', resolve),
+  );
+  ended.then(lose).then(() => reaper.dismiss());
+  const [ready, inTurn] = [next(), pLimit(1)];
   return {
     run: (sql, { writes, params = [], timeout }) =>
       inTurn(async () => {
-        hasWritten ||= writes;
-        const reply = await host.ask({ sql, params, writes }, timeout);
-        if (typeof reply === 'object') return reply;
-        // A new host would lack the transaction and the settings that earlier statements left.
-        if (reply === undefined && !hasWritten) host = new Host(file);
-        throw new Error(reply ?? timedOut(timeout));
+        await ready;
+        const timer = setTimeout(() => {
+          take(timedOut(timeout));
+          host.kill('SIGKILL');
+        }, timeout);
+        const replied = next();
+        host.send({ sql, params, writes } satisfies Asked);
+        const reply = await replied.finally(() => clearTimeout(timer));
+        if (typeof reply === 'string') throw new Error(reply);
+        return reply;
       }),
-    close: () => host.close(),
+    async close() {
+      if (waiting) host.kill('SIGKILL');
+      else if (host.connected) host.disconnect();
+      await ended;
+    },
   };
 }
