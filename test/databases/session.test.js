@@ -144,3 +144,11 @@ test('MySQL is never sent a local file', async (context) => {
   expect(await write(`LOAD DATA LOCAL INFILE '${import.meta.filename}' INTO TABLE t`)).toHaveProperty('error');
   expect(await query('SELECT * FROM t')).toEqual([]);
 });
+
+test("the user's settings move neither PostgreSQL's schema nor its cells", async (context) => {
+  const { address } = await database('postgres', context, 'CREATE SCHEMA b; CREATE TABLE b.t (v bytea)');
+  const { read, write } = await open(`${address}?schema=b`);
+  for (const sql of ['RESET ALL', "INSERT INTO t VALUES ('ab')", 'SET bytea_output = escape', 'CREATE DOMAIN d AS int'])
+    expect(await write(sql), sql).not.toHaveProperty('error');
+  expect((await read('SELECT v, ARRAY[1::d] FROM t')).rows).toEqual([[Buffer.from('ab'), '[1]']]);
+});

@@ -75,7 +75,10 @@ export function cellReader(own: CellType, other?: CellType, retyped = false): (c
     return (cell) => read(convert(cell));
   }
   const respell = respellingOf(own, other, retyped);
+  // SQLite stores a JSON text that is a bare number as that number.
+  const isJson = own.family === 'json' && other?.family === 'json';
   return (cell) => {
+    if (isJson && (typeof cell === 'number' || typeof cell === 'bigint')) return asJson(`${cell}`);
     if (typeof cell === 'string') return respell ? respell(cell) : cell;
     if (typeof cell === 'number') return Number.isFinite(cell) ? cell : { $number: `${cell}` };
     if (typeof cell === 'boolean') return Number(cell);

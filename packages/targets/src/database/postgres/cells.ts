@@ -46,7 +46,7 @@ const BY_FAMILY: Partial<Record<Family, Reader['read']>> = {
   boolean: (text) => (text === 't' ? 1 : 0),
   integer: integerCell,
   float: Number,
-  bytes: (text) => Buffer.from(text.slice(2), 'hex'),
+  bytes: (text) => (text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : text),
   instant: inUtc,
 };
 

@@ -1,4 +1,4 @@
-import type { Family } from '#core';
+import { type Family, sqlTokens } from '#core';
 import { doubleQuoted } from '../catalog/contents.js';
 import { postgresCatalog } from '../catalog/postgres.js';
 import { batchesOf, resultOf, type Server, sessionOf, setUp } from '../connection.js';
@@ -35,15 +35,17 @@ const ORDERED_AS_TEXT: readonly Family[] = ['text', 'enum', 'json', 'array', 'ot
 const schemaOf = ({ url }: Server): string | undefined => url.searchParams.get('schema') ?? undefined;
 
 /** `LOCAL` settings end with their transaction, so a pooler hands them to no other client. */
-function settings(server: Server, scope: 'LOCAL' | 'SESSION', more: readonly string[] = []): string {
+const set = (scope: 'LOCAL' | 'SESSION', settings: readonly string[]): string =>
+  settings.map((setting) => `SET ${scope} ${setting};`).join(' ');
+
+function settingsOf(server: Server): string[] {
   const schema = schemaOf(server);
-  const path = schema === undefined ? [] : [`search_path = ${doubleQuoted(schema)}`];
-  return [...OUTPUT, ...path, ...more].map((setting) => `SET ${scope} ${setting};`).join(' ');
+  return schema === undefined ? OUTPUT : [...OUTPUT, `search_path = ${doubleQuoted(schema)}`];
 }
 
-async function begin(server: Server, connection: PostgresConnection, more?: readonly string[]): Promise<void> {
+async function begin(server: Server, connection: PostgresConnection, more: readonly string[] = []): Promise<void> {
   const [found] = await connection.query(
-    `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${settings(server, 'LOCAL', more)} SELECT current_schema() AS schema`,
+    `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${set('LOCAL', [...settingsOf(server), ...more])} SELECT current_schema() AS schema`,
   );
   if (schemaOf(server) !== undefined && !found?.schema) throw new Error('it has no such schema that the user may use');
   await connection.learnTypes();
@@ -100,19 +102,19 @@ export async function session(server: Server): Promise<Session> {
 
   const run: Session['run'] = async (sql, { writes, params = [], timeout }) => {
     if (writes) {
-      if (!hasWritten) await query(settings(server, 'SESSION'));
+      if (!hasWritten) await query(set('SESSION', settingsOf(server)));
       hasWritten = true;
       const result = await resultOf(connection, { sql, params }, timeout);
-      if (/\bcreate\b/i.test(sql) && result.count === undefined) await connection.learnTypes();
+      const verb = sqlTokens(sql, 'postgres')[0]?.value;
+      if (verb === 'create' || verb === 'do') await connection.learnTypes();
+      // Or later writes would go to another schema than the address names.
+      if (verb === 'reset' || verb === 'discard') await query(set('SESSION', settingsOf(server)));
       return result;
     }
     const nested = hasWritten && (await connection.inTransaction());
+    const opening = nested ? 'SAVEPOINT equiv; SET LOCAL transaction_read_only = on' : 'BEGIN READ ONLY';
     // Once a transaction has read, it cannot be made writable.
-    await query(
-      nested
-        ? 'SAVEPOINT equiv; SET LOCAL transaction_read_only = on'
-        : `BEGIN READ ONLY; ${hasWritten ? '' : settings(server, 'LOCAL')} SELECT 1`,
-    );
+    await query(`${opening}; ${set('LOCAL', hasWritten ? OUTPUT : settingsOf(server))} SELECT 1`);
     try {
       if (isQuery(sql, 'postgres')) return await resultOf(connection, { sql, params }, timeout);
       await connection.parse(sql);
