@@ -1,12 +1,13 @@
-// usage: npm run bench -- [replay] [compare] [report] [soak]. With no name it runs all. A ratio depends on the machine, so only a soak can fail.
+// usage: npm run bench -- [replay] [compare] [report] [soak] [data] [data-large]. With no name it runs all but the last. A ratio depends on the machine, so only a soak can fail.
 import { cpus } from 'node:os';
 import { compare } from './compare.js';
+import { data, dataLarge } from './data.js';
 import { replay } from './replay.js';
 import { report } from './report.js';
 import { soak } from './soak.js';
 
-const BENCHMARKS = { replay, compare, report, soak };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const BENCHMARKS = { replay, compare, report, soak, data, 'data-large': dataLarge };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS).slice(0, -1);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
   console.error(`There is no benchmark "${unknown}". There are ${Object.keys(BENCHMARKS).join(', ')}.`);

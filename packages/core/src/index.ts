@@ -24,7 +24,6 @@ export { cellReader } from './data/cells.js';
 export { pairTables } from './data/pairing.js';
 export { ColumnProfile, type Observed } from './data/profile.js';
 export { Discretion } from './data/rows/discretion.js';
-export * from './data/rows/index.js';
 export { compareSchemas } from './data/schema/compare-schemas.js';
 export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';

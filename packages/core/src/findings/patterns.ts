@@ -57,12 +57,14 @@ const recased: Pattern = (a, b) => {
   return a.toLowerCase() === b.toLowerCase() && 'in another letter case';
 };
 
+const spacedOnce = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ');
+
 const respelled: Pattern = (a, b) => {
   if (a.trim() === b) return 'trimmed';
   if (a.replaceAll('\r\n', '\n') === b.replaceAll('\r\n', '\n')) return 'written with other line ends';
-  if (a.trim().split(/\s+/).join(' ') === b.trim().split(/\s+/).join(' ')) return 'spaced otherwise';
+  if (spacedOnce(a) === spacedOnce(b)) return 'spaced otherwise';
   if (a.normalize() === b.normalize()) return 'in another Unicode form';
-  return Buffer.from(a).toString('latin1') === b && 'UTF-8 read as Latin-1';
+  return b.length > a.length && Buffer.from(a).toString('latin1') === b && 'UTF-8 read as Latin-1';
 };
 
 const cutShort: Pattern = (a, b, numeric) => {
@@ -77,6 +79,7 @@ const cutShort: Pattern = (a, b, numeric) => {
 };
 
 const shuffled: Pattern = (a, b) => {
+  if (!/[,\n]/.test(a)) return undefined;
   const items = (text: string): string[] =>
     text
       .split(/[,\n]/)

@@ -1,6 +1,8 @@
 import { Opaque } from './value.js';
 
 const LITERAL = /^([-+]?)(\d+)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
+/** A double holds any 15 digits. */
+const SHORT = /^(?=.{1,15}$)-?\d+(?:\.\d+)?$/;
 const LONGEST_PADDING = 400n;
 /** Arithmetic on a longer exponent would be slow, so such a number is compared as it is written. */
 const LONGEST_EXPONENT = 1000;
@@ -27,6 +29,7 @@ export function exactNumber(literal: string): string | undefined {
 /** A JSON number as a double where that loses nothing, and otherwise with all its digits. */
 export function readNumber(literal: string): number | Opaque {
   const double = Number(literal);
+  if (SHORT.test(literal)) return double;
   const shortest = `${double}`;
   if (shortest === literal) return double;
   const exact = exactNumber(literal) ?? literal;

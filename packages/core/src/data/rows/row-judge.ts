@@ -5,7 +5,7 @@ import { tryJsonTree } from '../../formats/json.js';
 import { descend, itemsAt } from '../../places/place-tree.js';
 import type { Vault } from '../../redaction/vault.js';
 import type { RuleSet } from '../../rules/rule-set.js';
-import { type Fields, isFields, type Key, Opaque, type Value } from '../../values/value.js';
+import { type Fields, isFields, Opaque, type Value } from '../../values/value.js';
 import type { Cell, Row } from '../../vocabulary/data.js';
 import { messageOf, UserError } from '../../vocabulary/error.js';
 import type { Masked } from '../../vocabulary/outcome.js';
@@ -28,6 +28,7 @@ export interface Change extends Unlike {
 }
 
 const NO_CHANGES: readonly Change[] = [];
+const NO_CELLS = [undefined, undefined] as const;
 
 const isIdentical = (a: Cell | undefined, b: Cell | undefined): boolean =>
   a === b || (Buffer.isBuffer(a) && Buffer.isBuffer(b) && a.equals(b));
@@ -79,7 +80,7 @@ export class RowJudge {
       (it) => 'rule' in it && it.type !== 'pattern' && (it.rule.compare ?? it.rule.transform ?? it.rule.ignore),
     );
     this.ruled = all.filter((index) => this.asWhole || descend(this.at, columns[index]?.name as string, undefined));
-    this.rewrites = transforms && this.at !== undefined;
+    this.rewrites = transforms && this.ruled.length > 0;
     this.comparison = new CellComparison(tableEndpoint(pair.name), this.rewrites);
   }
 
@@ -111,30 +112,31 @@ export class RowJudge {
     const { comparison } = this;
     this.walk(a, b);
     if (comparison.met.length === 0) return NO_CHANGES;
-    const met = comparison.met.flatMap(byField);
+    const { met } = comparison;
     comparison.met = [];
-    const wholes = new Set<Key | undefined>();
-    return met.flatMap((unlike) => {
-      const index = this.layout.columns.findIndex(({ name }) => name === unlike.path[0]);
-      const cells = index < 0 ? ([undefined, undefined] as const) : this.valuesAt(index, a, b);
-      const isInside = unlike.path.length > 1 && cells.every(isTree) && !unlike.path.some(isTag);
-      if (isInside) return this.explained(unlike, cells);
-      if (wholes.has(unlike.path[0])) return [];
-      wholes.add(unlike.path[0]);
-      const kind = cells.every(isTree) ? unlike.kind : 'value';
-      const whole = { kind, path: index < 0 ? [] : unlike.path.slice(0, 1), a: cells[0], b: cells[1] };
-      return this.explained(whole, cells, this.layout.columns[index]);
-    });
+    const changes: Change[] = [];
+    for (const unlike of met) for (const one of byField(unlike)) this.explain(one, a, b, changes);
+    return changes;
   }
 
   /** Whether a pattern explains how two rows differ in one column. */
   isExplained(index: number, a: Row, b: Row): boolean {
-    return causesOf(...this.valuesAt(index, a, b), this.layout.columns[index]?.b?.type).length > 0;
+    const [ours, theirs] = this.valuesAt(index, a, b);
+    return !isEqual(ours, theirs) && causesOf(ours, theirs, this.layout.columns[index]?.b?.type).length > 0;
   }
 
-  private explained({ kind, path, a, b }: Unlike, cells: Change['cells'], column?: ComparedColumn): Change[] {
-    const found = kind === 'renamed' ? [] : causesOf(a, b, column?.b?.type);
-    return (found.length > 0 ? found : [[]]).map((causes) => ({ kind, path, a, b, causes, cells }));
+  /** Adds a change for each thing that was done. What is not inside JSON on both sides is a change of the whole cell. */
+  private explain(unlike: Unlike, ours: Row, theirs: Row, changes: Change[]): void {
+    const index = this.layout.columns.findIndex(({ name }) => name === unlike.path[0]);
+    const cells = index < 0 ? NO_CELLS : this.valuesAt(index, ours, theirs);
+    const areTrees = isTree(cells[0]) && isTree(cells[1]);
+    const isInside = areTrees && unlike.path.length > 1 && !unlike.path.some(isTag);
+    const kind = areTrees ? unlike.kind : 'value';
+    const path = isInside ? unlike.path : unlike.path.slice(0, index < 0 ? 0 : 1);
+    const [a, b] = isInside ? [unlike.a, unlike.b] : cells;
+    const type = isInside ? undefined : this.layout.columns[index]?.b?.type;
+    const found = kind === 'renamed' || isEqual(a, b) ? [] : causesOf(a, b, type);
+    for (const causes of found.length > 0 ? found : [[]]) changes.push({ kind, path, a, b, causes, cells });
   }
 
   private valuesAt(index: number, a: Row, b: Row): [Maybe, Maybe] {

@@ -1,14 +1,18 @@
 import { isFields, type Value } from '../../values/value.js';
 
-/** What `cellReader` wraps a scalar in. */
-export const isTag = (key: string | number): boolean => key === '$bytes' || key === '$json' || key === '$number';
+/** What a scalar that JSON lacks is wrapped in. */
+const TAGS: readonly unknown[] = ['$bytes', '$json', '$number', '$invalidText'];
+
+export const isTag = (key: string | number | undefined): boolean => TAGS.includes(key);
 
 /** Whether a cell's value is a JSON object or array. */
 export function isTree(value: Value | undefined): boolean {
   if (!isFields(value)) return Array.isArray(value);
-  return !('$bytes' in value || '$json' in value || '$number' in value) || Object.keys(value).length > 1;
+  const names = Object.keys(value);
+  return names.length !== 1 || !isTag(names[0]);
 }
 
 export function bytesOf(value: Value | undefined): Buffer | undefined {
-  return isFields(value) && typeof value.$bytes === 'string' ? Buffer.from(value.$bytes, 'hex') : undefined;
+  const hex = isFields(value) && !isTree(value) ? (value.$bytes ?? value.$invalidText) : undefined;
+  return typeof hex === 'string' ? Buffer.from(hex, 'hex') : undefined;
 }

@@ -1,19 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import {
-  addMasked,
-  expectedIntake,
-  type Judgement,
-  layoutOf,
-  nothingMasked,
-  plainIntake,
-  plural,
-  type Row,
-  RowJudge,
-  RowTally,
-  rowDifferences,
-  type Side,
-  type TablePair,
-} from '#core';
+import { addMasked, type Judgement, nothingMasked, plural, type Row, type Side, type TablePair } from '#core';
+import { expectedIntake, layoutOf, plainIntake, RowJudge, RowTally, rowDifferences } from '#core/rows';
 import { progressOf } from '#player';
 import { MANY_VALUES } from '#store';
 import type { Snapshot } from '#targets';

@@ -1,4 +1,5 @@
-import { keyOf, type Row, type RowJudge, type Rows, type Side, sortedRows, unpackRow, withoutAgreeing } from '#core';
+import type { Row, Side } from '#core';
+import { keyOf, type RowJudge, type Rows, sortedRows, unpackRow, withoutAgreeing } from '#core/rows';
 import { merge, type Streams } from './merge.js';
 import { type Group, Pile, type Room } from './pile.js';
 
@@ -67,7 +68,7 @@ function roundsOf(judge: RowJudge, sink: Sink): [Round, ...Round[]] {
     });
   }
   const unruled = (key ?? all).filter((index) => !ruled.includes(index));
-  if (unruled.length < (key ?? all).length || rounds.length === 0) rounds.push({ by: unruled, settle: agreeing });
+  if (unruled.length < (key ?? all).length) rounds.push({ by: unruled, settle: agreeing });
   return [...rounds, ...oneColumnRounds(judge, sink)] as [Round, ...Round[]];
 }
 

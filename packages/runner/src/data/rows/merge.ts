@@ -1,4 +1,5 @@
-import { type Row, type RowKey, type Side, weightOf } from '#core';
+import type { Row, Side } from '#core';
+import { type RowKey, weightOf } from '#core/rows';
 import type { Pile } from './pile.js';
 
 export type Streams = Record<Side, AsyncIterable<Row[]>>;

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { packRow, type Row, type RowKey, type Side } from '#core';
+import type { Row, Side } from '#core';
+import { packRow, type RowKey } from '#core/rows';
 import { Spill } from '#store';
 
 /** Packed rows that have one key. */

@@ -1,14 +1,5 @@
-import {
-  type Gathering,
-  keyOf,
-  plural,
-  type Row,
-  type RowJudge,
-  type RowKey,
-  RowTally,
-  type Side,
-  weightOf,
-} from '#core';
+import { plural, type Row, type Side } from '#core';
+import { type Gathering, keyOf, type RowJudge, type RowKey, RowTally, weightOf } from '#core/rows';
 import type { Database, Reading, Snapshot } from '#targets';
 import { matchRows } from './match.js';
 import type { Room } from './pile.js';
@@ -39,6 +30,8 @@ export class SecondLook {
   private readonly suspects: Suspect[] = [];
   private readonly held = new Map<string, number>();
   private weight = 0;
+  /** How many rows each side gave when it was last read. */
+  private readonly read = { a: 0, b: 0 };
 
   constructor(
     private readonly judge: RowJudge,
@@ -103,10 +96,12 @@ export class SecondLook {
       // A collation may give a row for two queries, and it must count once.
       parts.push({ having: { columns, values }, keys: new Set([...wanted].slice(from, from + KEYS_OF_A_QUERY)) });
     }
+    this.read[side] = 0;
+    const count = (_: number, kept: number): number => (this.read[side] += kept);
     const snapshot = old.live ? await database.snapshot() : old;
     try {
       for (const { having, keys } of parts.length > 0 ? parts : [{ having: undefined, keys: wanted }])
-        for await (const rows of rowsOf(snapshot, this.sources[side], { having }))
+        for await (const rows of rowsOf(snapshot, this.sources[side], { having }, count))
           yield rows.filter((row) => keys.has(this.keyOf(side, row)));
     } finally {
       if (snapshot !== old) await snapshot.close();
@@ -140,7 +135,10 @@ export class SecondLook {
     };
     await matchRows({ a: noted(), b: this.rowsNow('b', wanted, sought) }, judge, sink, this.room, false);
     // With no key, a row that changed cannot be found again, so it was never seen to agree.
-    if (!layout.key) for (const key of gone.values()) differing.add(key) && changing.add(key);
+    const lost = layout.key ? [] : [...gone.values()];
+    if (!layout.key && this.read.b > this.read.a)
+      for (const { rows, keys } of suspects) if (!rows.a && !differing.has(keys[0] as RowKey)) lost.push(...keys);
+    for (const key of lost) for (const keys of [differing, changing]) keys.add(key);
     const settled = suspects.filter(({ keys }) => !keys.some((key) => differing.has(key))).length;
     return { now: tally.gatherings, changing: changing.size, settled };
   }
@@ -155,8 +153,7 @@ export class SecondLook {
     const standing = sampled.filter(({ id }) => now.has(id) || !this.held.has(id));
     const gatherings = [...new Map([...now, ...standing.map((it) => [it.id, it] as const)]).values()];
     const advice = 'Compare again when fewer writes are under way';
-    if (changing > 0)
-      return { gatherings, settled, unverified: `${plural(changing, 'row')} kept changing on A. ${advice}` };
+    if (changing > 0) return { gatherings, settled, unverified: `${plural(changing, 'row')} kept changing. ${advice}` };
     if (standing.length === sampled.length) return { gatherings, settled };
     const unverified = `more rows differed than can be read again, and those that were agree now. ${advice}`;
     return { gatherings, settled, unverified };

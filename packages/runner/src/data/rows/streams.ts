@@ -1,4 +1,5 @@
-import { type Intake, type Layout, type Row, type Side, type Table, UserError } from '#core';
+import { type Row, type Side, type Table, UserError } from '#core';
+import type { Intake, Layout } from '#core/rows';
 import type { Reading, Snapshot } from '#targets';
 
 /** One side's table, and how its rows are taken in. */
