@@ -125,6 +125,7 @@ test('files read the same however they were saved', async () => {
     'bom.csv': `\ufeff${csv.replaceAll('\n', '\r\n')}`,
     'mac.CSV': csv.replaceAll('\n', '\r').trimEnd(),
     'blank.csv': `\n${csv.replace('id,note', ' id , note').replaceAll('\n', '\n\n')}`,
+    'trailing.csv': csv.replaceAll('\n', ',\n'),
     'semicolons.csv': semicolons,
     'sep.csv': `sep=;\r\n${semicolons}`,
     'packed.csv.GZ': gzipSync(csv),
@@ -142,6 +143,12 @@ test('files read the same however they were saved', async () => {
   expectSame(await compare({ ...files, 'b/sales/orders.csv': csv, 'b/.DS_Store': 'x' }), tables.length * 3);
 });
 
+test('a file that quotes every field writes NULL as empty', async () => {
+  const files = { 'a/t.jsonl': lines({ id: 1, n: 2 }, { id: 2 }), 'b/t.csv': lines('"id","n"', '"1","2"', '"2",""') };
+  expectSame(await compare(files), 2);
+  expect(placesOf(await compare({ ...files, 'b/t.csv': lines('id,n', '1,2', '2,""') }))).toEqual(['table:t $.n']);
+});
+
 test('what a format can tell apart is a finding', async () => {
   const result = await compare({
     'a/t.jsonl': lines({ id: 1, empty: '', none: null, word: null, slash: null, n: null }, { id: 2, n: 1 }),
@@ -156,10 +163,11 @@ test('what a format can tell apart is a finding', async () => {
 });
 
 test.for([
-  ['t.csv', 'Orders in March\nid,n\n1,2\n', /t\.csv:2: the row has 2 fields, and the header has 1\n.*title/],
+  ['t.csv', 'Orders in March\nid,n\n1,2\n', /t\.csv:2: the row has 2 fields, and the header names 1\n.*title/],
   ['t.csv', 'id,n\r\n1,"a\r\nb"\r\n2\r\n', /t\.csv:4: the row has 1 field/],
   ['t.csv', 'id,n\n1,2\n2,"a\nb', /t\.csv:3: a quote is not closed/],
   ['t.csv', 'id,n\n1,2\n2,5" disk\n', /t\.csv:3: a quote stands in the middle/],
+  ['t.csv', 'id,n,\n1,2,3\n', /t\.csv:2: the row has 3 fields/],
   ['t.csv', 'id,n, n\n', /t\.csv:1: two columns are named n/],
   ['t.csv', '1,Ann\n', /t\.csv:1: the file has no header/],
   ['t.csv', Buffer.from('id,n\n1,a\n2,é\n', 'latin1'), /t\.csv:3: the file is not UTF-8/],

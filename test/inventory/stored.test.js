@@ -19,7 +19,7 @@ const USERS = Array.from({ length: 30 }, (_, id) =>
 );
 const SHOP = `
   CREATE TABLE users (id int PRIMARY KEY, status varchar(10), currency varchar(3) NOT NULL, first_name text, gender text,
-    password text, tier text, ward text, note varchar(20) UNIQUE, CHECK (id >= 0));
+    password text, tier text, ward text, note varchar(20) UNIQUE, CHECK (status IN ('new', 'paid', 'void')));
   INSERT INTO users VALUES (${USERS.join('), (')});
   CREATE TABLE orders (id int PRIMARY KEY, user_id int, total decimal(8,2), FOREIGN KEY (user_id) REFERENCES users (id));
   CREATE TABLE logs (line text)`;
@@ -51,7 +51,11 @@ test.for(ENGINES)('the contract of the data in %s needs no goldens', async (engi
     uniques: [['note']],
   });
   expect(named(users.columns)).toMatchObject({
-    status: { declared: { nullable: true }, observed: { nulls: 10, values: ['new', 'paid'] }, fate: ['preserved'] },
+    status: {
+      declared: { nullable: true, values: ['new', 'paid', 'void'] },
+      observed: { nulls: 10, values: ['new', 'paid'] },
+      fate: ['preserved'],
+    },
     currency: { declared: { nullable: false }, observed: { values: ['EUR', 'USD'] }, fate: ['transformed'] },
     note: { declared: { maxLength: 20 }, observed: { nulls: 0, maxLength: 4 }, fate: ['renamed'], b: 'remark' },
   });

@@ -9,6 +9,7 @@ import {
   type Reporter,
   type Table,
   tableEndpoint,
+  withLimits,
 } from '#core';
 import { type Inventory, type StoredTable, storedTableOf, type TableSources } from '#report';
 import type { Database, Snapshot } from '#targets';
@@ -44,7 +45,8 @@ export async function storedDataOf(
   async function tablesOf(snapshot: Snapshot, catalog: Catalog): Promise<StoredTable[]> {
     const pairs = new Map(pairTables(catalog, undefined, config.data ?? {}, rules).map((it) => [it.name, it]));
     const tables: StoredTable[] = [];
-    for (const table of catalog.tables.toSorted((one, other) => (one.name < other.name ? -1 : 1))) {
+    const declared = catalog.tables.map((table) => withLimits(table, catalog.engine));
+    for (const table of declared.sort((one, other) => (one.name < other.name ? -1 : 1))) {
       const pair = pairs.get(table.name);
       if (!holdsGroup(pair?.settings, group)) continue;
       const read = pair && (await readTable(snapshot, table, project.follow).catch(lacking(tableEndpoint(table.name))));

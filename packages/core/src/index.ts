@@ -25,6 +25,7 @@ export { pairTables } from './data/pairing.js';
 export { ColumnProfile, type Observed } from './data/profile.js';
 export { Discretion } from './data/rows/discretion.js';
 export { compareSchemas } from './data/schema/compare-schemas.js';
+export { withLimits } from './data/schema/with-limits.js';
 export * from './data/table.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';

@@ -102,7 +102,8 @@ export function asStored(own: CellType, other: CellType): { family: Family; conv
   // A JSON file tells a number from its digits, and so does SQLite.
   if (NUMBERS.includes(family))
     return isOfJson(own) || (own.loose && !isSpelled) ? reading('text', asNonFinite) : reading(family, asBits);
-  if (family === 'any') return reading(isSpelled && !isOfJson(own) ? 'decimal' : 'text');
+  if (family === 'other' && isSpelled && !stored?.loose) return reading('decimal', asBits);
+  if (family === 'any' || family === 'other') return reading(isSpelled && !isOfJson(own) ? 'decimal' : 'text');
   if (!TIMES.includes(family)) return reading(family);
   if (stored && !stored.loose && TIMES.includes(stored.family))
     return reading('timestamp', family === 'date' ? asDayOrUtc : inUtc);

@@ -40,7 +40,7 @@ export function renderGaps(page: Page): string {
     gaps.length === 0 &&
       (counts.goldens > 0
         ? 'Each known endpoint has a success and an error, and every case was answered.'
-        : 'None is known.'),
+        : 'There are none.'),
     gaps.some(({ command }) => command.includes('--writes-a')) &&
       '`--writes-a` sends A real writes: use it only on a copy that can be thrown away.',
     ...Object.entries(GAP_TITLES).map(([kind, title]) => {

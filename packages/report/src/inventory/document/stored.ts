@@ -33,7 +33,7 @@ function renderTable(stored: StoredTable, declares: boolean): string {
   return blocks(
     heading(4, code(name)),
     `A ${kind}${rows === undefined ? ', not read' : ` of ${plural(rows, 'row')}`}. On B: ${fateWords(stored)}` +
-      (where === undefined ? '.' : `, to the rows where ${code(where)}.`),
+      (where === undefined ? '.' : ` to the rows where ${code(where)}.`),
     bullets([
       ...(key ? [`${declares ? 'Primary key' : 'Key'}: ${codes(key)}`] : []),
       ...uniques.map((it) => `Unique: ${codes(it)}`),

@@ -4,6 +4,7 @@ import { type Survey, TIME, widen } from './survey.js';
 
 /** The ways in which files write NULL, outside quotes. */
 const MARKS = ['', '\\N', 'NULL'];
+const QUOTED_EMPTY = '""';
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
 const ESCAPE = /\\([\\0bfnrtv])/g;
 const ESCAPED: Record<string, string> = { '\\': '\\', 0: '\0', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
@@ -12,8 +13,8 @@ const ESCAPED: Record<string, string> = { '\\': '\\', 0: '\0', b: '\b', f: '\f',
 interface Habits {
   dialect: Dialect;
   columns: { name: string; family?: Family | undefined; marks: Set<string> }[];
-  /** It writes empty text as `""`. */
-  quotesEmpty: boolean;
+  /** It puts every field in quotes. */
+  quotesAll: boolean;
   /** Some backslash in it starts no escape. */
   plainBackslash: boolean;
   /** It was read without quotes, and has a field that only quoting explains. */
@@ -29,7 +30,7 @@ function familyOf(field: string): Family {
 }
 
 async function habitsOf(path: string, dialect: Dialect): Promise<Habits> {
-  const habits: Habits = { dialect, columns: [], quotesEmpty: false, plainBackslash: false, needsQuotes: false };
+  const habits: Habits = { dialect, columns: [], quotesAll: true, plainBackslash: false, needsQuotes: false };
   for await (const { header, records } of recordsIn(path, dialect)) {
     if (habits.columns.length === 0) habits.columns = header.map((name) => ({ name, marks: new Set() }));
     habits.needsQuotes ||= !dialect.quotes && header.some((name) => name.startsWith('"'));
@@ -37,8 +38,9 @@ async function habitsOf(path: string, dialect: Dialect): Promise<Habits> {
       habits.columns.forEach((column, index) => {
         const field = fields[index] as string;
         if (!quoted?.[index] && MARKS.includes(field)) column.marks.add(field);
-        else if (field === '') habits.quotesEmpty = true;
+        else if (field === '') column.marks.add(QUOTED_EMPTY);
         else if (column.family !== 'any') column.family = widen(column.family, familyOf(field));
+        habits.quotesAll &&= quoted?.[index] === true;
         if (dialect.quotes || field === '\\N') return;
         habits.plainBackslash ||= field.includes('\\') && field.replace(ESCAPE, '').includes('\\');
         habits.needsQuotes ||= field.includes('""') && /^"[^"]*"$/.test(field.replace(/(?<=.)""(?=.)/g, ''));
@@ -63,18 +65,25 @@ async function habitsOfTabs(path: string): Promise<Habits> {
  * A file writes NULL in one way, and the other marks in it are text. A mark that stands among numbers, times or booleans
  * cannot be text, so it settles which.
  */
-function nullMarkOf({ dialect, columns, quotesEmpty }: Habits): string | undefined {
+function nullMarkOf({ dialect, columns, quotesAll }: Habits): string | undefined {
   const typed = columns.filter(({ family }) => family === 'decimal' || family === 'timestamp' || family === 'boolean');
   const firstIn = (some: Habits['columns'], marks: string[]): string | undefined =>
     marks.find((mark) => some.some((column) => column.marks.has(mark)));
   if (!dialect.quotes) return firstIn(columns, ['\\N']) ?? firstIn(columns, ['NULL']) ?? firstIn(typed, ['']);
-  return firstIn(typed, MARKS) ?? (quotesEmpty ? firstIn(columns, ['', '\\N']) : firstIn(columns, ['\\N'])) ?? '';
+  const quotesEmpty = firstIn(columns, [QUOTED_EMPTY]);
+  return (
+    firstIn(typed, quotesAll ? [QUOTED_EMPTY] : MARKS) ??
+    (quotesEmpty ? firstIn(columns, ['', '\\N']) : firstIn(columns, ['\\N'])) ??
+    ''
+  );
 }
 
 export async function surveyCsv(path: string, format: 'csv' | 'tsv'): Promise<Survey> {
   const habits = await (format === 'tsv' ? habitsOfTabs(path) : habitsOf(path, await dialectOf(path, format, true)));
   const { dialect, columns, plainBackslash } = habits;
   const mark = nullMarkOf(habits);
+  const isNull = (field: string, quoted = false): boolean =>
+    quoted ? field === '' && mark === QUOTED_EMPTY : field === mark;
   const hasEscapes = !dialect.quotes && !plainBackslash;
   const textOf = (field: string): string =>
     hasEscapes && field.includes('\\') ? field.replace(ESCAPE, (_, sign: string) => ESCAPED[sign] as string) : field;
@@ -84,7 +93,9 @@ export async function surveyCsv(path: string, format: 'csv' | 'tsv'): Promise<Su
       const indexes = names.map((name) => columns.findIndex((column) => column.name === name));
       for await (const { records } of recordsIn(path, dialect))
         yield records.map(({ fields, quoted }) =>
-          indexes.map((index) => (fields[index] === mark && !quoted?.[index] ? null : textOf(fields[index] as string))),
+          indexes.map((index) =>
+            isNull(fields[index] as string, quoted?.[index]) ? null : textOf(fields[index] as string),
+          ),
         );
     },
   };

@@ -47,6 +47,8 @@ function quotedIn(raw: string, fields: readonly string[]): boolean[] {
 
 function headerOf(fields: readonly string[], place: string): string[] {
   const names = fields.map((field) => field.trim());
+  // A spreadsheet may end each line with separators.
+  while (names.length > 1 && names.at(-1) === '') names.pop();
   const fault = (title: string): UserError =>
     new UserError(title, { place, detail: 'The first line must name each column once, with no title above it' });
   if (names.length > MOST_COLUMNS) throw fault(`the header has more than ${plural(MOST_COLUMNS, 'column')}`);
@@ -73,13 +75,13 @@ export async function* recordsIn(
   });
   let header: string[] | undefined;
   let records: CsvRecord[] = [];
-  let [line, held] = [1, 0];
+  let [line, held, width] = [1, 0, 0];
   const take = (fields: string[], raw: string): void => {
-    if (header?.length !== 1 && fields.length === 1 && raw.trim() === '') return;
+    if (width !== 1 && fields.length === 1 && raw.trim() === '') return;
     if (!header) {
-      if (!SEPARATOR_LINE.test(raw)) header = headerOf(fields, `${path}:${line}`);
-    } else if (fields.length !== header.length)
-      throw new UserError(`the row has ${plural(fields.length, 'field')}, and the header has ${header.length}`, {
+      if (!SEPARATOR_LINE.test(raw)) [header, width] = [headerOf(fields, `${path}:${line}`), fields.length];
+    } else if (fields.length !== width || (width > header.length && fields.slice(header.length).some(Boolean)))
+      throw new UserError(`the row has ${plural(fields.length, 'field')}, and the header names ${header.length}`, {
         place: `${path}:${line}`,
         detail: 'Look for a title above the header, a separator that is not in quotes, or a file that is cut short',
       });

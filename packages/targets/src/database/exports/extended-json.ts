@@ -3,6 +3,8 @@ import { TIME } from './survey.js';
 
 type Typed = [Family, Cell];
 
+const IN_UTC = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d{3})?Z$/;
+
 function numberOf(value: Value): Typed | undefined {
   if (typeof value !== 'string') return undefined;
   if (/^(?:NaN|-?Infinity)$/.test(value)) return ['decimal', Number(value)];
@@ -10,6 +12,9 @@ function numberOf(value: Value): Typed | undefined {
 }
 
 function dateOf(value: Value): Typed | undefined {
+  // The usual form needs no parsing, which is slow.
+  const [, seconds, fraction = '.000'] = (typeof value === 'string' && IN_UTC.exec(value)) || [];
+  if (seconds) return ['instant', `${seconds}${fraction}Z`];
   const date = new Date(
     typeof value === 'string' ? value : Number(textOf(isFields(value) ? value.$numberLong : value)),
   );
