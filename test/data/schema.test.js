@@ -180,44 +180,52 @@ test('what a loader does to a SQLite schema is said, one finding for each cause'
 
 test('what MySQL holds differently is said', async (context) => {
   const binary = 'COLLATE utf8mb4_bin';
-  await expectChanges(context, ['postgres', 'mysql'], {
-    seconds: [
-      'x timestamp(3)',
-      'x datetime',
-      '.x keeps fewer places of a second on B: it is timestamp(3) without time zone on A and datetime on B',
-    ],
-    zone: [
-      'x timestamptz',
-      'x datetime(6)',
-      '.x loses its time zone on B: it is timestamp with time zone on A and datetime(6) on B',
-    ],
-    signed: [
-      'x int',
-      'x int unsigned',
-      '.x holds no negative numbers on B: it is integer on A and int(10) unsigned on B',
-    ],
-    inexact: ['x numeric', 'x double', '.x is no longer an exact number on B: it is numeric on A and double on B'],
-    emoji: [
-      'x text',
-      'x text COLLATE utf8mb3_bin',
-      '.x holds only the characters of utf8mb3 on B: it is text on A and text on B',
-    ],
-    caseless: ['x text', 'x text', '.x heeds letter case on A, but ignores letter case on B'],
-    prefix: [
-      'x text UNIQUE',
-      `x text ${binary}, UNIQUE (x(9))`,
-      '.x has the unique constraint (x) on A, but the unique index (left(`x`, 9)) on B',
-    ],
-    touched: [
-      'x timestamp',
-      'x datetime(6) ON UPDATE now(6)',
-      ' has the ON UPDATE of x on B, and nothing for it at UPDATE on A',
-    ],
-    standins: [
-      "a uuid, b int[], c text DEFAULT 'it''s \\'",
-      `a char(36), b json, c text ${binary} DEFAULT 'it''s \\\\'`,
-    ],
-  });
+  await expectChanges(
+    context,
+    ['postgres', 'mysql'],
+    {
+      seconds: [
+        'x timestamp(3)',
+        'x datetime',
+        '.x keeps fewer places of a second on B: it is timestamp(3) without time zone on A and datetime on B',
+      ],
+      zone: [
+        'x timestamptz',
+        'x datetime(6)',
+        '.x loses its time zone on B: it is timestamp with time zone on A and datetime(6) on B',
+      ],
+      signed: [
+        'x int',
+        'x int unsigned',
+        '.x holds no negative numbers on B: it is integer on A and int(10) unsigned on B',
+      ],
+      inexact: ['x numeric', 'x double', '.x is no longer an exact number on B: it is numeric on A and double on B'],
+      emoji: [
+        'x text',
+        'x text COLLATE utf8mb3_bin',
+        '.x holds only the characters of utf8mb3 on B: it is text on A and text on B',
+      ],
+      caseless: ['x text', 'x text', '.x heeds letter case on A, but ignores letter case on B'],
+      faces: ["x text DEFAULT '😀' CHECK (x IN ('😀', 'a'))", "x enum('😀', 'a') DEFAULT '😀'"],
+      bytes: ["x bytea DEFAULT '\\x00ff'", 'x blob DEFAULT 0x00ff'],
+      drawn: ['x bigserial', 'x bigint NOT NULL DEFAULT nextval(numbers)'],
+      prefix: [
+        'x text UNIQUE',
+        `x text ${binary}, UNIQUE (x(9))`,
+        '.x has the unique constraint (x) on A, but the unique index (left(`x`, 9)) on B',
+      ],
+      touched: [
+        'x timestamp',
+        'x datetime(6) ON UPDATE now(6)',
+        ' has the ON UPDATE of x on B, and nothing for it at UPDATE on A',
+      ],
+      standins: [
+        "a uuid, b int[], c text DEFAULT 'it''s \\'",
+        `a char(36), b json, c text ${binary} DEFAULT 'it''s \\\\'`,
+      ],
+    },
+    ['', 'CREATE SEQUENCE numbers;'],
+  );
 });
 
 test('unique indexes, lookups, triggers, views and renames are compared by meaning', async (context) => {
@@ -330,5 +338,7 @@ test('a MySQL user who may only read sees constraints, and one who may not see e
   await a.query(`CREATE USER ${a.name} IDENTIFIED BY '${DATABASE_PASSWORD}'; GRANT SELECT ON t TO ${a.name}`);
   expect(await compare(asUser(a), b)).toMatchObject({ said: [], verdict: 'unproven' });
   await a.query(`GRANT SELECT ON ${a.name}.* TO ${a.name}`);
-  expect((await compare(asUser(a), b)).said).toEqual(['unseen is a table that B lacks']);
+  const { said, notCompared } = await compare(asUser(a), b);
+  expect(said).toEqual(['unseen is a table that B lacks']);
+  expect(notCompared).toContain('triggers, which the user has no right to see');
 });

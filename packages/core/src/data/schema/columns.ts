@@ -18,6 +18,10 @@ export function mayBeTranslated(
   return sides.a.dialect !== sides.b.dialect && a !== '' && b !== '' && a !== b;
 }
 
+/** MySQL's definitions show each character that takes four bytes as a question mark. */
+const asDefined = (it: string, { a, b }: Both<TableSide>): string =>
+  a.dialect === 'mysql' || b.dialect === 'mysql' ? it.replace(/[\u{10000}-\u{10ffff}]/gu, '?') : it;
+
 const isHidden = ({ name, settings }: ColumnPair): boolean => settings.personal === true || isSecretName(name);
 
 /** A property that one side has and the other lacks. `says` words the side that has it, and then the other. */
@@ -28,7 +32,7 @@ function flipped(column: string, has: Both<boolean>, says: [string, string]): Ch
   return { kind: has.a ? 'lost' : 'added', column, words, shared: words, a, b };
 }
 
-function compareValues(pair: SharedColumn, { a, b }: Both<string[] | undefined>): Remark {
+function compareValues(pair: SharedColumn, { a, b }: Both<string[] | undefined>, sides: Both<TableSide>): Remark {
   const spelled = (values: readonly string[]): string =>
     isHidden(pair)
       ? 'some values'
@@ -36,7 +40,10 @@ function compareValues(pair: SharedColumn, { a, b }: Both<string[] | undefined>)
           values.map((value) => `'${value}'`),
           10,
         );
-  const beyond = (own: string[], other: string[]): string[] => own.filter((value) => !other.includes(value));
+  const beyond = (own: string[], other: string[]): string[] => {
+    const known = new Set(other.map((value) => asDefined(value, sides)));
+    return own.filter((value) => !known.has(asDefined(value, sides)));
+  };
   const change = (kind: Change['kind'], words: string): Change => ({
     kind,
     column: pair.name,
@@ -60,9 +67,12 @@ function compareExpressions(pair: SharedColumn, sides: Both<TableSide>, part: 'd
     const items = found.args.map(({ kind, name }) => (kind === 'text' ? JSON.stringify(name) : name));
     return heldAs(familyOf(pair), isList ? text(`[${items}]`) : found);
   }) as [Expression, Expression];
-  if (ours.key === theirs.key || !sides.a.isShared(ours) || !sides.b.isShared(theirs)) return undefined;
+  if (asDefined(ours.key, sides) === asDefined(theirs.key, sides)) return undefined;
+  if (!sides.a.isShared(ours) || !sides.b.isShared(theirs)) return undefined;
   const noun = part === 'default' ? 'default' : 'formula';
-  if (mayBeTranslated([ours], [theirs], sides)) return `the ${noun} of ${sides.a.table.name}.${pair.name}`;
+  // MariaDB shows bytes as text, and loses those that are none.
+  const isGarbled = [ours, theirs].every(isLiteral) && `${ours.name}${theirs.name}`.includes('\ufffd');
+  if (isGarbled || mayBeTranslated([ours], [theirs], sides)) return `the ${noun} of ${sides.a.table.name}.${pair.name}`;
   const shown = (it: Expression, own: Column): string =>
     it === NULL ? `no ${noun}` : isHidden(pair) ? `a hidden ${noun}` : `the ${noun} ${own[part]}`;
   const [a, b] = [shown(ours, pair.a), shown(theirs, pair.b)];
@@ -97,7 +107,7 @@ export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remar
     compareTypes(name, types, { a: sides.a.dialect, b: sides.b.dialect }),
     isUnheld ? 'lengths, which SQLite does not enforce' : undefined,
     nulls,
-    compareValues(pair, values),
+    compareValues(pair, values, sides),
     isFreeText ? flipped(name, caseless, ['ignores letter case', 'heeds letter case']) : undefined,
     compareExpressions(pair, sides, 'generated'),
     a.sequence || b.sequence ? undefined : compareExpressions(pair, sides, 'default'),

@@ -26,11 +26,7 @@ const isJson = (definition: readonly Piece[]): boolean =>
 
 function typeOf(row: Found, definition: readonly Piece[]): ColumnType {
   const declared = `${row.declared}`;
-  if (declared.startsWith('enum(')) {
-    // Only the table's definition has the characters that take four bytes.
-    const values = namesIn(definition.length > 0 ? definition : piecesOf(declared, 'mysql'));
-    return { family: 'enum', declared, values };
-  }
+  if (declared.startsWith('enum(')) return { family: 'enum', declared, values: namesIn(piecesOf(declared, 'mysql')) };
   if (isJson(definition)) return { family: 'json', declared };
   const type = mysqlType(declared);
   if (type.family !== 'text') return type;
@@ -39,14 +35,22 @@ function typeOf(row: Found, definition: readonly Piece[]): ColumnType {
   return type;
 }
 
-function columnOf(row: Found, definition: readonly Piece[], next: bigint): Column {
+function defaultOf(definition: readonly Piece[], { family }: ColumnType): string {
   const rest = after(definition, 'default');
   const end = rest.findIndex((piece, index) => index > 0 && isWord(piece, 'on', 'comment', 'check', 'invisible'));
-  const fallback = written(end < 0 ? rest : rest.slice(0, end));
+  const shown = written(end < 0 ? rest : rest.slice(0, end));
+  // MySQL shows a text in hex if it has a character that takes four bytes.
+  if (!shown.startsWith('0x') || (family !== 'text' && family !== 'enum')) return shown;
+  return `'${Buffer.from(shown.slice(2), 'hex').toString().replace(/['\\]/g, '$&$&')}'`;
+}
+
+function columnOf(row: Found, definition: readonly Piece[], next: bigint): Column {
+  const type = typeOf(row, definition);
+  const fallback = defaultOf(definition, type);
   const [generated] = clausesOf(definition, 'as');
   return {
     name: `${row.name}`,
-    type: typeOf(row, definition),
+    type,
     nullable: row.nullable === 'YES',
     ...(fallback && { default: fallback }),
     ...(generated && { generated }),
@@ -148,10 +152,14 @@ export async function mysqlCatalog(query: Query): Promise<Catalog> {
   for (const column of tables.flatMap((table) => table.columns)) await readSequence(query, column);
   const asText = (expression: string): string => `CONVERT(${expression} USING utf8mb4) COLLATE utf8mb4_bin`;
   await readContents(query, tables, { quote, asText });
+  const grants = JSON.stringify(await query('SHOW GRANTS'));
   return {
     engine: 'mysql',
     tables,
-    notCompared: thoseOf({ routines: (await query(ROUTINES)).length }),
+    notCompared: thoseOf({
+      routines: (await query(ROUTINES)).length,
+      'triggers, which the user has no right to see': triggers.size === 0 && !/ALL PRIVILEGES|\bTRIGGER\b/.test(grants),
+    }),
     ...((await hidesTables(query)) && {
       problem: 'the user may not read the whole database, and so may not see all of its tables',
     }),
