@@ -17,7 +17,7 @@ const ROUTINES = 'SELECT 1 FROM information_schema.routines WHERE routine_schema
 const WHOLE_CHARSET = /^(?:utf8mb4|utf16|utf16le|utf32|gb18030)$/;
 const TABLE_ACCESS_DENIED = 1142;
 
-const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
+export const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 const namesIn = (pieces: readonly Piece[]): string[] => itemsOf(pieces).map(([name]) => `${name?.value}`);
 
 /** MariaDB's JSON is LONGTEXT with this check. */
@@ -97,7 +97,12 @@ function addDefinition(table: Table, definition: readonly Piece[]): void {
  * Each table is read from `SHOW CREATE TABLE`. In `information_schema`, MariaDB hides constraints from a user who may only
  * read, MySQL caches the next id for a day, and the two spell defaults differently.
  */
-async function tableOf(query: Query, listed: Found, columns: readonly Found[], triggers: readonly Found[]) {
+async function tableOf(
+  query: Query,
+  listed: Found,
+  columns: readonly Found[],
+  triggers: readonly Found[],
+): Promise<Table> {
   const name = `${listed.name}`;
   const table: Table = {
     name,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Family, Row } from '#core';
-import { mysqlCatalog } from '../catalog/mysql.js';
+import { mysqlCatalog, quote } from '../catalog/mysql.js';
 import { batchesOf, resultOf, type Sent, type Server, sessionOf, setUp } from '../connection.js';
 import type { Result, Session, Snapshot } from '../database.js';
 import { isQuery, NOT_A_QUERY, refusalOf, WRITE_IN_READ } from '../refusals.js';
@@ -21,7 +21,7 @@ const ORDERED_AS_TEXT: readonly Family[] = ['text', 'enum', 'uuid', 'json'];
 const MOST_CONVERTED = 500;
 
 const SPELLING: Spelling = {
-  quote: (name) => `\`${name.replaceAll('`', '``')}\``,
+  quote,
   order: ({ type }, quoted) =>
     ORDERED_AS_TEXT.includes(type.family) ? `CAST(CONVERT(${quoted} USING utf8mb4) AS BINARY)` : quoted,
   mark: () => '?',
