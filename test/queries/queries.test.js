@@ -23,7 +23,7 @@ function placesBy({ cases, findings }) {
 }
 
 async function expectPlaces(options, table) {
-  const cases = Object.entries(table).map(([name, [sql, , params]]) => ({ name, sql, params }));
+  const cases = Object.entries(table).map(([name, [sql, , more]]) => ({ name, sql, ...more }));
   const expected = Object.fromEntries(Object.entries(table).map(([name, [, place]]) => [name, place]));
   expect(placesBy(await diff({ ...options, cases }))).toEqual(expected);
 }
@@ -44,9 +44,9 @@ test.for(['postgres', 'mysql'])('what only %s spells otherwise raises no alarm',
       'repeated names': ['SELECT a.*, b.id, a.id + 1 FROM users a JOIN users b ON a.id < b.id', ''],
       'a boolean': ['SELECT id = 1 AS first FROM users', ''],
       'no rows': ['SELECT * FROM users WHERE id = 9', ''],
-      'question marks': ['SELECT id FROM users WHERE email = ? OR id = ?', '', ['bob@example.com', 1]],
-      'numbered parameters': ['SELECT id FROM users WHERE id = $2 OR id = $1 OR team = $1', '', [2, 1]],
-      'too few parameters': ['SELECT id FROM users WHERE id = ?', 'unverified', []],
+      'question marks': ['SELECT id FROM users WHERE email = ? OR id = ?', '', { params: ['bob@example.com', 1] }],
+      'numbered parameters': ['SELECT id FROM users WHERE id = $2 OR id = $1 OR team = $1', '', { params: [2, 1] }],
+      'too few parameters': ['SELECT id FROM users WHERE id = ?', 'unverified', { params: [] }],
       'an error': ["INSERT INTO users (id, email) VALUES (4, 'ann@example.com')", ''],
       'a write': ['UPDATE users SET team = 1 WHERE id < 4', ''],
       'a transaction': ['BEGIN', ''],
@@ -64,11 +64,13 @@ test('order counts only as far as ORDER BY sets it, and each real difference is 
     a: `${table('n INT, k INT, x REAL, gone INT', '(1, 1, 1.005), (2, 1, 2), (3, NULL, 3)')} CREATE TABLE u (p INT, q INT); CREATE TABLE d (v INT); INSERT INTO d VALUES (1), (1), (2); CREATE TABLE old (p INT)`,
     b: `${table('n INT, k INT, x NUMERIC(9, 2)', '(3, NULL, 3), (2, 1, 2), (1, 1, 1.005)')} CREATE TABLE u (q INT, p INT); CREATE TABLE d (v INT); INSERT INTO d VALUES (1), (2), (2)`,
     settings: { writes: true },
+    config: { rules: [{ at: '$.rows', strict: true, endpoint: 'CALL strict' }] },
   });
   await expectPlaces(
     { cwd },
     {
       unordered: ['SELECT n FROM t', ''],
+      strict: ['SELECT n FROM t', '$.rows', { endpoint: 'strict' }],
       'ordered inside': ['SELECT n FROM (SELECT n FROM t ORDER BY k) s', ''],
       'a window': ['SELECT n, count(*) OVER (ORDER BY k) > 0 FROM t', ''],
       ties: ['SELECT n, t.k FROM t WHERE k = 1 ORDER BY t.k DESC', ''],
@@ -157,6 +159,8 @@ test('a run that shows nothing does not pass', async (context) => {
   expect((await diff({ cwd, cases, b: `sqlite:${a.file}.missing` })).verdict).toBe('fail');
   await expect(diff({ cwd, cases, a: `${b.address}?application_name=a` })).rejects.toThrow('the same database');
   await expect(record({ cwd, cases, a: b.address })).rejects.toThrow('--a names B');
+  expect((await report({ cwd, b: 'exports:.' })).verdict).not.toBe('pass');
+  await expect(diff({ cwd, cases, a: 'exports:.' })).rejects.toThrow('cannot run queries');
   await expect(explore({ cwd })).rejects.toThrow('cannot explore a database');
 });
 

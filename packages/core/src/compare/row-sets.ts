@@ -1,11 +1,13 @@
 import { cellReader } from '../data/cells.js';
 import type { View } from '../http/view.js';
-import { descend } from '../places/place-tree.js';
+import { descend, itemsAt } from '../places/place-tree.js';
+import { groupBy } from '../support/collections.js';
 import { canonical } from '../values/canonical.js';
 import { type Fields, isFields, noFields, type Value } from '../values/value.js';
 import type { CellType } from '../vocabulary/data.js';
 import type { RowSet } from '../vocabulary/observation.js';
 import type { At, Comparison } from './comparison.js';
+import { has } from './rulings.js';
 import { compareValues } from './walk.js';
 
 interface Side {
@@ -60,6 +62,14 @@ function reread(own: Side, other: Side): void {
   }
 }
 
+/** B's rows in A's order, if each has its like there. That is the usual case, and far quicker than an alignment. */
+function inOrderOf(a: Side, b: Side): Value[] | undefined {
+  if (a.rows.length !== b.rows.length) return undefined;
+  const left = groupBy(b.rows.toReversed(), (row) => JSON.stringify(row));
+  const rows = a.rows.map((row) => left.get(JSON.stringify(row))?.pop());
+  return rows.every((row) => row !== undefined) ? rows : undefined;
+}
+
 /** A column that the other side lacks is one difference, so it is left out of the list where the rows show it. */
 function valueFor({ body, columns, rows }: Side, other: Side): Fields {
   const [ours, theirs] = [rows[0], other.rows[0]];
@@ -78,8 +88,13 @@ export function compareRowSets(comparison: Comparison, ours: View, theirs: View,
   reread(b, a);
   Object.assign(comparison.setting, { markup: false, tree: true, ranks });
   const value = valueFor(a, b);
+  const at = descend(root, 'body', value);
+  const isFree = !ours.answer.rowSet?.orderBy && !has(itemsAt(descend(at, 'rows', a.rows)), 'strict');
+  const moved = isFree ? inOrderOf(a, b) : undefined;
+  if (moved?.some((row, index) => row !== b.rows[index])) comparison.masked.representation++;
+  b.rows = moved ?? b.rows;
   comparison.path.push('body');
-  compareValues(comparison, value, valueFor(b, a), descend(root, 'body', value));
+  compareValues(comparison, value, valueFor(b, a), at);
   comparison.path.pop();
   return true;
 }

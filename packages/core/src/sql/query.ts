@@ -1,7 +1,7 @@
 import { callAnswer, callRequest, SUCCESS } from '../calls/call.js';
 import { cellReader } from '../data/cells.js';
 import { stringifyJson } from '../formats/json.js';
-import { noFields, type Value } from '../values/value.js';
+import type { Value } from '../values/value.js';
 import type { CellType, Row } from '../vocabulary/data.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import type { Answer } from '../vocabulary/observation.js';
@@ -36,22 +36,21 @@ export function rowsAnswer(
   );
   const types = result.columns.map(({ type: { family, loose } }): CellType => ({ family, ...(loose && { loose }) }));
   const readers = types.map((type) => cellReader(type));
-  const rows = result.rows.map((cells) => {
-    const row = columns.includes('__proto__') ? noFields() : {};
-    for (const [at, read] of readers.entries()) row[columns[at] as string] = read(cells[at] ?? null);
-    return row;
-  });
+  const keys = columns.map((name) => `${JSON.stringify(name)}:`);
+  const rows = result.rows.map(
+    (cells) => `{${readers.map((read, at) => keys[at] + stringifyJson(read(cells[at] ?? null)))}}`,
+  );
   // Engines disagree on what any other statement has written.
   const counted = /^(?:insert|replace|update|delete|merge)$/.test(outline.verb);
-  const body = {
-    ...(columns.length > 0 && { columns, rows }),
-    ...(counted && { written: result.count ?? rows.length }),
-  };
+  const members = [
+    ...(columns.length > 0 ? [`"columns":${JSON.stringify(columns)},"rows":[${rows}]`] : []),
+    ...(counted ? [`"written":${result.count ?? rows.length}`] : []),
+  ];
   const orderBy = outline.order && (sortColumns(outline, columns) ?? true);
   return callAnswer({
     ending: { at: 'result', text: SUCCESS },
     type: 'application/json',
-    body: Buffer.from(stringifyJson(body)),
+    body: Buffer.from(`{${members}}`),
     rowSet: columns.length > 0 ? { types, orderBy } : undefined,
     ...timing,
   });
