@@ -35,6 +35,7 @@ export interface Connection {
 export const CONNECT_TIMEOUT = 10_000;
 /** How long a statement may take to stop, before its connection is closed. */
 const GRACE = 5000;
+const INSISTENCE = 200;
 
 export function unreachable({ identity }: Server, error: unknown): LaunchError {
   const reason = reasonOf(error as Error);
@@ -43,9 +44,13 @@ export function unreachable({ identity }: Server, error: unknown): LaunchError {
 }
 
 /** Stops a statement, and waits until the connection is free again, or closed. */
-export async function stop(connection: Connection, sending: Promise<unknown>): Promise<void> {
-  const stopped = Promise.allSettled([connection.interrupt(), sending]);
-  if (!(await Promise.race([stopped, sleep(GRACE, undefined, { ref: false })]))) connection.close();
+async function stop(connection: Connection, sending: Promise<unknown>): Promise<void> {
+  const timer = setTimeout(connection.close, GRACE);
+  const ended = Promise.allSettled([sending]);
+  // A server drops a request that comes between two steps of a statement.
+  do await connection.interrupt().catch(() => {});
+  while (!(await Promise.race([ended, sleep(INSISTENCE)])));
+  clearTimeout(timer);
 }
 
 /** The server runs ahead by what the socket holds, and waits while a full batch is not taken. */
@@ -99,7 +104,9 @@ export async function resultOf(
   });
   const sent = await Promise.race([givenUp, sending]).finally(() => clearTimeout(timer));
   if (typeof sent !== 'string') return { ...sent, rows: batch.rows };
-  await stop(connection, sending);
+  // A server that is sending stops as soon as no one listens.
+  if (sent === TOO_LARGE) connection.close();
+  else await stop(connection, sending);
   throw new Error(sent);
 }
 
