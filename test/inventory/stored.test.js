@@ -81,6 +81,15 @@ test('names stay text, and a table that cannot be read is a gap', async (context
   expect(folder.read('inventory.md')).not.toContain('<b>');
 });
 
+test('a view that fails while it is read leaves the other tables known', async (context) => {
+  const sql = 'CREATE TABLE z AS SELECT 0 AS n; CREATE VIEW a AS SELECT 1 / n AS m FROM z';
+  const { gaps, stored } = await inventory({
+    cwd: project(configOf((await database('postgres', context, sql)).address)).dir,
+  });
+  expect(gaps).toMatchObject([{ endpoint: 'TABLE a', detail: expect.stringContaining('division by zero') }]);
+  expect(stored.tables.map(({ rows }) => rows)).toEqual([undefined, 1]);
+});
+
 test('a database that cannot be reached is a gap, with no password', async (context) => {
   const { address } = await database('postgres', context);
   const folder = project(configOf(`${address}_gone`));

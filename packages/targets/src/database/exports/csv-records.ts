@@ -70,12 +70,19 @@ export async function* recordsIn(
     quote: quotes && '"',
     record_delimiter: lineEnds,
     relax_column_count: true,
-    max_record_size: LONGEST_ROW,
     raw: true,
   });
   let header: string[] | undefined;
   let records: CsvRecord[] = [];
-  let [line, held, width] = [1, 0, 0];
+  let [line, held, width, unparsed] = [1, 0, 0, 0];
+  // The parser's own limit does not count separators.
+  async function* bounded(): AsyncGenerator<Buffer> {
+    for await (const chunk of chunksOf(path)) {
+      if (unparsed > LONGEST_ROW) throw tooLong(`${path}:${line}`);
+      unparsed += chunk.length;
+      yield chunk;
+    }
+  }
   const take = (fields: string[], raw: string): void => {
     if (width !== 1 && fields.length === 1 && raw.trim() === '') return;
     if (!header) {
@@ -88,7 +95,8 @@ export async function* recordsIn(
     else records.push(quotes && raw.includes('"') ? { fields, quoted: quotedIn(raw, fields) } : { fields });
   };
   try {
-    for await (const first of pipeline(chunksOf(path), parser, () => {})) {
+    for await (const first of pipeline(bounded(), parser, () => {})) {
+      unparsed = 0;
       for (let item = first; item !== null; item = parser.read()) {
         take(item.record, item.raw);
         line += linesIn(item.raw) + Number(item.raw.endsWith('\r'));
@@ -103,7 +111,6 @@ export async function* recordsIn(
     // The parser's own messages quote the field, which may be a secret.
     const { code, lines, raw = '' } = error as CsvError & { lines: number; raw?: string };
     const place = `${path}:${lines - linesIn(raw.trimEnd()) - Number(raw.endsWith('\n') && code !== 'CSV_QUOTE_NOT_CLOSED')}`;
-    if (code === 'CSV_MAX_RECORD_SIZE') throw tooLong(place);
     throw code === 'CSV_QUOTE_NOT_CLOSED'
       ? new UserError('a quote is not closed, or the file is cut short', { place })
       : new UserError('a quote stands in the middle of a field', {
