@@ -27,11 +27,11 @@ function side(versions, batch) {
   return { database: { snapshot: async () => snapshot(versions[1]) }, snapshot: snapshot(versions[0]) };
 }
 
-async function compare(a, b, { keyed, memory, batch = 1000, folder = spill }) {
+async function compare(a, b, { keyed, memory, batch = 1000, folder = spill, rules }) {
   const table = { name: 't', columns: COLUMNS, uniques: [], ...(keyed === 'primary' && { key: ['id'] }) };
   const columns = COLUMNS.map((column) => ({ name: column.name, a: column, b: column, settings: {} }));
   const pair = { name: 't', a: table, b: table, columns, settings: keyed === 'declared' ? { key: 'id' } : {} };
-  const setup = { rules: new RuleSet(), vault: new Vault(), report() {}, lag: 0, spill: folder, memory };
+  const setup = { rules: new RuleSet(rules), vault: new Vault(), report() {}, lag: 0, spill: folder, memory };
   const { judgement, rows } = await compareRows(pair, { a: side(a, batch), b: side(b, batch) }, setup);
   const count = (pattern) =>
     judgement.differences.reduce((sum, it) => sum + (pattern.test(it.summary) ? it.rows.count : 0), 0);
@@ -141,4 +141,16 @@ test('With no key, rows that are new at each reading are no pass', async () => {
     const { unverified } = await compare(a, [[[1, 'b']], [[1, 'd']]], {});
     expect(unverified).toContain('kept changing');
   }
+});
+
+test('A row that a tolerance pairs with another’s partner does not hide that one is missing', async () => {
+  const [a, b] = [
+    [
+      [1, 5.001],
+      [1, 5],
+    ],
+    [[1, 5]],
+  ];
+  const { missing } = await compare([a, a], [b, b], { rules: [{ at: 'table:t $.cell', tolerance: 0.01 }] });
+  expect(missing).toBe(1);
 });

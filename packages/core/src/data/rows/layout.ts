@@ -1,5 +1,3 @@
-import { digest } from '../../support/digest.js';
-import { canonical } from '../../values/canonical.js';
 import type { Value } from '../../values/value.js';
 import type { Cell, ColumnPair, Row, Table, TablePair } from '../../vocabulary/data.js';
 import { UserError } from '../../vocabulary/error.js';
@@ -29,22 +27,24 @@ export interface Layout {
   unique: boolean;
 }
 
-/** Equal exactly when the values in some columns are. As a text, it has no tab and no line break. */
-export type RowKey = string | number;
-
-const LONGEST_KEY = 400;
+/** Stands for a cell in a row that was set aside. A reader gives its value as it is. */
+export class AlreadyRead {
+  constructor(readonly value: Value | undefined) {}
+}
 
 export function readerOf({ a, b }: ColumnPair, side: Side): Reader {
   const [own, other] = side === 'a' ? [a, b] : [b, a];
   const read = cellReader(own?.type ?? { family: 'any' }, other?.type, true);
-  return (cell) => (cell === undefined ? cell : read(cell));
+  return (cell) => (cell instanceof AlreadyRead ? cell.value : cell === undefined ? cell : read(cell));
 }
+
+const asItIs: Reader = (cell) => (cell instanceof AlreadyRead ? cell.value : (cell as Value));
 
 function comparedColumns({ columns, settings }: TablePair): ComparedColumn[] {
   return columns.flatMap((column) => {
     const transformed = Boolean(settings.transform ?? column.settings.transform);
     const isCompared = (column.a || transformed) && column.b;
-    const a: Reader = transformed ? (value) => value as Value : readerOf(column, 'a');
+    const a: Reader = transformed ? asItIs : readerOf(column, 'a');
     const literal = !column.a?.type.exported && !column.b?.type.exported;
     return isCompared ? [{ ...column, transformed, literal, read: { a, b: readerOf(column, 'b') } }] : [];
   });
@@ -91,16 +91,6 @@ export function layoutOf(pair: TablePair): Layout {
 
 export const valueAt = ({ columns }: Layout, side: Side, row: Row, index: number): Value | undefined =>
   (columns[index] as ComparedColumn).read[side](row[index]);
-
-export function keyOf(layout: Layout, indexes: readonly number[], side: Side, row: Row): RowKey {
-  let text = '';
-  for (const index of indexes) {
-    const value = valueAt(layout, side, row, index);
-    if (indexes.length === 1 && typeof value === 'number') return value;
-    text += `${canonical(value)},`;
-  }
-  return text.length > LONGEST_KEY ? `#${digest(text, 64)}` : text;
-}
 
 /** About how many bytes of memory a row or a cell takes. */
 export function weightOf(cell: Cell | Row | undefined): number {

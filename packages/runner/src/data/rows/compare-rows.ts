@@ -49,7 +49,7 @@ export async function compareRows(
     b: sourceOf(layout, 'b', plainIntake(layout, 'b'), sides.b.snapshot),
   };
   const progress = progressOf(report, `reading the rows of ${pair.name}`);
-  const order = sharedOrder(layout);
+  const order = sharedOrder(layout, { a: sides.a.database.engine, b: sides.b.database.engine });
   const streamOf = (side: Side) =>
     rowsOf(sides[side].snapshot, sources[side], { orderBy: order?.[side] }, (read, left) => {
       const before = Math.max(rows.a, rows.b);
@@ -64,7 +64,7 @@ export async function compareRows(
     const counted = tally.add(a, b);
     look?.hold(a, b, counted);
   };
-  await matchRows({ a: streamOf('a'), b: streamOf('b') }, judge, sink, room, order !== undefined);
+  await matchRows({ a: streamOf('a'), b: streamOf('b'), ordered: order !== undefined }, judge, sink, room);
 
   // What is read again below is not counted twice.
   const total = { ...masked };

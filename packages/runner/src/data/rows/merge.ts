@@ -1,18 +1,22 @@
 import type { Row, Side } from '#core';
 import { type RowKey, weightOf } from '#core/rows';
-import type { Pile } from './pile.js';
 
-export type Streams = Record<Side, AsyncIterable<Row[]>>;
+export interface Streams extends Record<Side, AsyncIterable<Row[]>> {
+  /** Whether they were asked for the order of their keys. It only says which to read on from. */
+  ordered?: boolean;
+}
 
 export interface Merging {
-  /** Whether both sides were asked for the order of their keys. It only says which to read on from. */
-  ordered: boolean;
   /** How many bytes of rows may wait in memory for their partners. */
   bytes: number;
   /** Whether two rows are known to be the same, whatever their keys. */
   cancels(a: Row, b: Row): boolean;
   keyOf(side: Side, row: Row): RowKey;
   pair(a: Row, b: Row): void;
+  /** For a row whose partner did not come near. */
+  setAside(side: Side, key: RowKey, row: Row): void;
+  /** How many rows of each side have been set aside. */
+  aside: Readonly<Record<Side, number>>;
   /** For a row that can have no partner, since the other side has no row left. */
   lone(side: Side, row: Row): void;
 }
@@ -50,17 +54,14 @@ class Reader {
   }
 }
 
-/** Rows whose partners may come soon. When it is full they go to the pile, and if few had met, so do all later ones. */
+/** Rows whose partners may come soon. When it is full they are set aside, and if few had met, so are all later ones. */
 class Waiting {
   private readonly rows = { a: new Map<RowKey, Row>(), b: new Map<RowKey, Row>() };
   private weight = 0;
   private met = 0;
   private open = true;
 
-  constructor(
-    private readonly pile: Pile,
-    private readonly bytes: number,
-  ) {}
+  constructor(private readonly how: Merging) {}
 
   take(side: Side, key: RowKey): Row | undefined {
     const row = this.open ? this.rows[side].get(key) : undefined;
@@ -73,29 +74,29 @@ class Waiting {
 
   put(side: Side, key: RowKey, row: Row): void {
     if (!this.open || this.rows[side].has(key)) {
-      this.pile.add(side, key, row);
+      this.how.setAside(side, key, row);
       return;
     }
     this.rows[side].set(key, row);
     this.weight += weightOf(row);
-    if (this.weight > this.bytes) this.flush();
+    if (this.weight > this.how.bytes) this.flush();
   }
 
   isEmpty(side: Side): boolean {
-    return this.rows[side].size + this.pile.count[side] === 0;
+    return this.rows[side].size + this.how.aside[side] === 0;
   }
 
   flush(): void {
     this.open = this.met > this.rows.a.size + this.rows.b.size;
     for (const side of ['a', 'b'] as const) {
-      for (const [key, row] of this.rows[side]) this.pile.add(side, key, row);
+      for (const [key, row] of this.rows[side]) this.how.setAside(side, key, row);
       this.rows[side].clear();
     }
     [this.weight, this.met] = [0, 0];
   }
 }
 
-function mergeBatches(a: Reader, b: Reader, waiting: Waiting, how: Merging): void {
+function mergeBatches(a: Reader, b: Reader, waiting: Waiting, how: Merging, ordered = false): void {
   while (a.index < a.rows.length && b.index < b.rows.length) {
     const ours = a.rows[a.index++] as Row;
     const theirs = b.rows[b.index++] as Row;
@@ -107,7 +108,7 @@ function mergeBatches(a: Reader, b: Reader, waiting: Waiting, how: Merging): voi
     }
     // A side that finds its partner waiting is behind, and reads on alone until the two are in step again.
     const [forA, forB] = [waiting.take('b', keyA), waiting.take('a', keyB)];
-    const inOrder = how.ordered && typeof keyA === 'number' && typeof keyB === 'number';
+    const inOrder = ordered && typeof keyA === 'number' && typeof keyB === 'number';
     if (forA) how.pair(ours, forA);
     else if (forB || (inOrder && keyA > keyB)) a.index--;
     else waiting.put('a', keyA, ours);
@@ -134,19 +135,19 @@ function finishBatch(side: Side, reader: Reader, waiting: Waiting, how: Merging)
 }
 
 /**
- * Reads two streams in step, pairs the rows with equal keys that come near each other, and leaves all others in the pile.
+ * Reads two streams in step, pairs the rows with equal keys that come near each other, and sets all others aside.
  * No row is taken for missing because of where it stands, so an order that is not as asked costs time and nothing else.
  */
-export async function merge(streams: Streams, pile: Pile, how: Merging): Promise<void> {
+export async function merge(streams: Streams, how: Merging): Promise<void> {
   const [a, b] = [new Reader(streams.a), new Reader(streams.b)];
-  const waiting = new Waiting(pile, how.bytes);
+  const waiting = new Waiting(how);
   try {
     while (!a.done || !b.done) {
       await a.fill();
       await b.fill();
       if (b.done) finishBatch('a', a, waiting, how);
       else if (a.done) finishBatch('b', b, waiting, how);
-      else mergeBatches(a, b, waiting, how);
+      else mergeBatches(a, b, waiting, how, streams.ordered);
     }
     waiting.flush();
   } finally {

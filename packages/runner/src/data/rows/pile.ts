@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Row, Side } from '#core';
-import { packRow, type RowKey } from '#core/rows';
+import type { Side } from '#core';
+import type { RowKey } from '#core/rows';
 import { Spill } from '#store';
 
 /** Packed rows that have one key. */
@@ -23,7 +23,7 @@ interface Partition {
 
 const PARTITIONS = 256;
 const WEIGHT_OF_A_LINE = 64;
-const SIDES = ['a', 'b'] as const;
+export const SIDES = ['a', 'b'] as const;
 
 /** FNV-1a from a seed, with the last step of MurmurHash3. */
 function hashOf(text: string, seed: number): number {
@@ -31,6 +31,12 @@ function hashOf(text: string, seed: number): number {
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   return (hash ^ (hash >>> 13)) >>> 0;
+}
+
+function partsOf(line: string): [key: string, row: string] {
+  const tab = line.indexOf('\t');
+  const key = line.slice(0, tab);
+  return [key, line.slice(tab + 1) || key];
 }
 
 /** Rows of both sides, set aside to be met again by key. It takes any number of them in bounded memory. */
@@ -46,9 +52,10 @@ export class Pile {
     this.spill = new Spill(room.spill);
   }
 
-  add(side: Side, key: RowKey, row: Row | string): void {
+  /** Takes a packed row. One that is its own key is kept once. */
+  add(side: Side, key: RowKey, row: string): void {
     const text = `${key}`;
-    const line = `${text}\t${typeof row === 'string' ? row : packRow(row)}`;
+    const line = `${text}\t${row === text ? '' : row}`;
     const index = hashOf(text, this.depth) % PARTITIONS;
     this.partitions[index] ??= { weight: 0, key: text };
     const partition = this.partitions[index];
@@ -80,8 +87,7 @@ export class Pile {
     const groups = new Map<string, Group>();
     for (const side of SIDES)
       for (const line of lines[side]) {
-        const tab = line.indexOf('\t');
-        const [key, row] = [line.slice(0, tab), line.slice(tab + 1)];
+        const [key, row] = partsOf(line);
         const group = groups.get(key);
         if (!group) groups.set(key, side === 'a' ? { a: [row], b: [] } : { a: [], b: [row] });
         else if (group[side].length === 0) group[side] = [row];
@@ -94,11 +100,7 @@ export class Pile {
   private async split(lines: Record<Side, Iterable<string>>, meet: (group: Group) => void): Promise<void> {
     const finer = new Pile(this.room, this.depth + 1);
     try {
-      for (const side of SIDES)
-        for (const line of lines[side]) {
-          const tab = line.indexOf('\t');
-          finer.add(side, line.slice(0, tab), line.slice(tab + 1));
-        }
+      for (const side of SIDES) for (const line of lines[side]) finer.add(side, ...partsOf(line));
       await finer.drain(meet);
     } finally {
       finer.close();
@@ -113,7 +115,7 @@ export class Pile {
         for (const side of SIDES) {
           const { done, value: line } = lines[side].next();
           if (done) continue;
-          group[side].push(line.slice(line.indexOf('\t') + 1));
+          group[side].push(partsOf(line)[1]);
           weight += line.length + WEIGHT_OF_A_LINE;
           more = true;
         }

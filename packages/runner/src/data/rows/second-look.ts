@@ -1,8 +1,17 @@
-import { plural, type Row, type Side } from '#core';
-import { type Gathering, keyOf, type RowJudge, type RowKey, RowTally, weightOf } from '#core/rows';
-import type { Database, Reading, Snapshot } from '#targets';
+import { type Cell, plural, type Row, type Side, textOf } from '#core';
+import {
+  type Gathering,
+  keyOf,
+  type Layout,
+  type RowJudge,
+  type RowKey,
+  RowTally,
+  valueAt,
+  weightOf,
+} from '#core/rows';
+import type { Database, Snapshot } from '#targets';
 import { matchRows } from './match.js';
-import type { Room } from './pile.js';
+import { type Room, SIDES } from './pile.js';
 import { rowsOf, type Source } from './streams.js';
 
 export type Sides = Record<Side, { database: Database; snapshot: Snapshot }>;
@@ -20,10 +29,24 @@ interface Suspect {
   keys: RowKey[];
 }
 
+type Wanted = Map<RowKey, Row | undefined>;
+
 const MOST_OF_A_KIND = 5000;
 const MOST_BYTES = 16 * 2 ** 20;
 const KEYS_OF_A_QUERY = 1000;
-const SIDES = ['a', 'b'] as const;
+
+/** A cell of a key, where a query is sure to find the row by it. A row that it missed would seem to be gone. */
+function soughtCell(layout: Layout, side: Side, row: Row, index: number): Cell | undefined {
+  const { a, b, transformed, literal } = layout.columns[index] ?? {};
+  const value = valueAt(layout, side, row, index);
+  if (transformed || !literal || a?.type.family !== b?.type.family) return undefined;
+  if (a?.type.family === 'integer') {
+    const digits = typeof value === 'object' ? /^-?\d+$/.exec(textOf(value) ?? '')?.[0] : undefined;
+    return digits ? BigInt(digits) : Number.isSafeInteger(value) ? value : undefined;
+  }
+  const isText = a?.type.family === 'text' || (a?.type.family === 'uuid' && !a.type.loose && !b?.type.loose);
+  return isText && typeof value === 'string' && !/[\0\ufffd]/.test(value) ? value : undefined;
+}
 
 /** Holds rows that differ between live databases, so many of each kind, and reads them again from new snapshots. */
 export class SecondLook {
@@ -61,62 +84,56 @@ export class SecondLook {
     return [...(a ? [this.keyOf('a', a)] : []), ...(b ? [this.keyOf('b', b)] : [])];
   }
 
-  /** The suspects' keys, where a query is sure to find their rows by them. A row that it missed would seem to be gone. */
-  private soughtKeys(): Row[] | undefined {
-    const { key, columns } = this.judge.layout;
-    const isPlain = (row: Row, index: number): boolean => {
-      const [cell, { a, b, transformed } = { transformed: true }] = [row[index], columns[index]];
-      if (transformed || a?.type.family !== b?.type.family) return false;
-      if (a?.type.family === 'integer') return typeof cell === 'bigint' || Number.isSafeInteger(cell);
-      const isText = a?.type.family === 'text' || (a?.type.family === 'uuid' && !a.type.loose && !b?.type.loose);
-      return isText && typeof cell === 'string' && !/[\0\ufffd]/.test(cell);
-    };
-    const sought = new Map<RowKey, Row>();
+  /** What a suspect shares with each row that could have been paired in its place. All those are read again with it. */
+  private kinOf(side: Side, row: Row): RowKey {
+    const { layout, ruled } = this.judge;
+    return keyOf(layout, layout.key ?? layout.all.filter((index) => !ruled.includes(index)), side, row);
+  }
+
+  /** The rows to read again, each with the cells to ask for where it has such. */
+  private wanted(): Wanted {
+    const { layout } = this.judge;
+    const wanted: Wanted = new Map();
     for (const { rows } of this.suspects)
       for (const side of SIDES) {
         const row = rows[side];
         if (!row) continue;
-        if (!key?.every((index) => isPlain(row, index))) return undefined;
-        sought.set(
-          this.keyOf(side, row),
-          key.map((index) => row[index] ?? null),
-        );
+        const cells = layout.key?.map((index) => soughtCell(layout, side, row, index));
+        wanted.set(this.kinOf(side, row), cells?.every((cell) => cell !== undefined) ? cells : undefined);
       }
-    return [...sought.values()];
+    return wanted;
   }
 
-  /** The rows that have the suspects' keys now: by those keys where that can be done, and else from the whole table. */
-  private async *rowsNow(side: Side, wanted: ReadonlySet<RowKey>, sought: Row[] | undefined): AsyncGenerator<Row[]> {
+  /** The wanted rows as they are now: asked for by key, or else picked from the whole table. */
+  private async *rowsNow(side: Side, wanted: Wanted, byKey: boolean): AsyncGenerator<Row[]> {
     const { database, snapshot: old } = this.sides[side];
     const { layout } = this.judge;
     const columns = layout.key?.map((index) => layout.columns[index]?.[side]?.name as string) ?? [];
-    const parts: { having?: Reading['having']; keys: ReadonlySet<RowKey> }[] = [];
-    for (let from = 0; old.queries && sought && from < sought.length; from += KEYS_OF_A_QUERY) {
-      const values = sought.slice(from, from + KEYS_OF_A_QUERY);
-      // A collation may give a row for two queries, and it must count once.
-      parts.push({ having: { columns, values }, keys: new Set([...wanted].slice(from, from + KEYS_OF_A_QUERY)) });
-    }
+    const [entries, size] = [[...wanted], byKey ? KEYS_OF_A_QUERY : wanted.size];
     this.read[side] = 0;
     const count = (_: number, kept: number): number => (this.read[side] += kept);
     const snapshot = old.live ? await database.snapshot() : old;
     try {
-      for (const { having, keys } of parts.length > 0 ? parts : [{ having: undefined, keys: wanted }])
+      for (let from = 0; from < entries.length; from += size) {
+        // A collation may give a row for two queries, and it must count once.
+        const part = new Map(entries.slice(from, from + size));
+        const having = byKey ? { columns, values: [...part.values()] as Row[] } : undefined;
         for await (const rows of rowsOf(snapshot, this.sources[side], { having }, count))
-          yield rows.filter((row) => keys.has(this.keyOf(side, row)));
+          yield rows.filter((row) => part.has(this.kinOf(side, row)));
+      }
     } finally {
       if (snapshot !== old) await snapshot.close();
     }
   }
 
   /** Compares the suspects anew. Those whose row on A has changed meanwhile, and that still differ, prove nothing. */
-  private async compare(sought: Row[] | undefined) {
+  private async compare(wanted: Wanted, byKey: boolean) {
     const { judge, suspects } = this;
     const { layout } = judge;
     const whole = (row: Row): RowKey => keyOf(layout, layout.all, 'a', row);
-    const wanted = new Set(suspects.flatMap(({ keys }) => keys));
     const before = new Map(suspects.flatMap(({ rows: { a } }) => (a ? [[whole(a), this.keyOf('a', a)]] : [])));
     const gone = new Map(before);
-    const ours = this.rowsNow('a', wanted, sought);
+    const ours = this.rowsNow('a', wanted, byKey);
     async function* noted(): AsyncGenerator<Row[]> {
       for await (const rows of ours) {
         for (const row of rows) gone.delete(whole(row));
@@ -133,7 +150,7 @@ export class SecondLook {
       for (const key of keys) differing.add(key);
       if (hasChanged) changing.add(keys[0] as RowKey);
     };
-    await matchRows({ a: noted(), b: this.rowsNow('b', wanted, sought) }, judge, sink, this.room, false);
+    await matchRows({ a: noted(), b: this.rowsNow('b', wanted, byKey) }, judge, sink, this.room);
     // With no key, a row that changed cannot be found again, so it was never seen to agree.
     const lost = layout.key ? [] : [...gone.values()];
     if (!layout.key && this.read.b > this.read.a)
@@ -144,10 +161,11 @@ export class SecondLook {
   }
 
   async confirm(first: ReadonlyMap<string, Gathering>): Promise<Confirmed> {
-    const sought = this.soughtKeys();
+    const wanted = this.wanted();
+    const byKey = ![...wanted.values()].includes(undefined);
     // One side may refuse the other's key, as a number beyond its column's range.
-    const { now, changing, settled } = await this.compare(sought).catch((error) =>
-      sought ? this.compare(undefined) : Promise.reject(error),
+    const { now, changing, settled } = await this.compare(wanted, byKey).catch((error) =>
+      byKey ? this.compare(wanted, false) : Promise.reject(error),
     );
     const sampled = [...first.values()].filter(({ id, count }) => count > (this.held.get(id) ?? 0));
     const standing = sampled.filter(({ id }) => now.has(id) || !this.held.has(id));

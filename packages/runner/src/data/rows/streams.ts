@@ -1,4 +1,4 @@
-import { type Row, type Side, type Table, UserError } from '#core';
+import { type Engine, type Family, type Row, type Side, type Table, UserError } from '#core';
 import type { Intake, Layout } from '#core/rows';
 import type { Reading, Snapshot } from '#targets';
 
@@ -35,19 +35,23 @@ export async function* rowsOf(
 }
 
 /**
- * The order to ask of each side, where both have it for free: that of a primary key of integers. Sorting by anything else
- * would load the servers, and costs more than setting rows aside.
+ * The order to ask of each side, where that is cheap. A primary key of integers has one for free. For another key, most
+ * stores give rows as they were loaded, which is alike on both sides. But MySQL gives them by key, so the other side sorts.
  */
-export function sharedOrder({ key = [], columns, pair }: Layout): Record<Side, string[]> | undefined {
-  const names = (side: Side): string[] =>
-    key.flatMap((index) => {
-      const column = columns[index];
-      return column?.[side]?.type.family === 'integer' && !column.transformed ? column[side].name : [];
-    });
-  const order = { a: names('a'), b: names('b') };
-  const isPrimary = (side: Side): boolean =>
-    order[side].length === key.length && JSON.stringify(order[side]) === JSON.stringify(pair[side]?.key);
-  return isPrimary('a') && isPrimary('b') ? order : undefined;
+export function sharedOrder(
+  layout: Layout,
+  engines: Record<Side, Engine>,
+): Partial<Record<Side, string[]>> | undefined {
+  const columns = layout.key?.flatMap((index) => layout.columns[index] ?? []) ?? [];
+  const names = (side: Side): string[] => columns.flatMap((column) => column[side]?.name ?? []);
+  const isPrimary = (side: Side): boolean => JSON.stringify(names(side)) === JSON.stringify(layout.pair[side]?.key);
+  const hold = (...families: (Family | undefined)[]): boolean =>
+    columns.every(({ a, b }) => families.includes(a?.type.family) && families.includes(b?.type.family));
+  if (!isPrimary('a') || !isPrimary('b')) return undefined;
+  if (hold('integer')) return { a: names('a'), b: names('b') };
+  if ((engines.a === 'mysql') === (engines.b === 'mysql') || !hold('integer', 'text', 'uuid', 'bytes'))
+    return undefined;
+  return engines.a === 'mysql' ? { b: names('b') } : { a: names('a') };
 }
 
 /** Whether a table has any row, whatever the config leaves out. */
