@@ -69,7 +69,7 @@ export class ApiSpecs {
 
   /** The part of a base path that A's URL already holds. Where a command is not told of A, the goldens show it. */
   private prefixOf(base: string): string {
-    const a = this.project.targetConfig('a');
+    const a = this.project.sides.targetConfig('a');
     if (a) return new URL(withAnyPort(a.url)).pathname.replace(/\/$/, '');
     const urls = this.project.goldens.all.flatMap(({ golden }) => golden.cases.map(({ request }) => request.url));
     const prefixes = [...`${base}/`.matchAll(/\//g)].map(({ index }) => base.slice(0, index));

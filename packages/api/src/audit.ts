@@ -21,7 +21,8 @@ function acceptedInForce(project: Project) {
 
 function cacheOf(project: Project, group: string | undefined, contract: ContractChecker): AuditCache<Audit> {
   const { version } = createRequire(import.meta.url)('../../../package.json');
-  const { rules, redact, a } = project.config;
+  const { rules, redact } = project.config;
+  const { a } = project.sides.services;
   const goldens = project.goldens.all.map(({ digest }) => digest);
   const settings = [
     version,

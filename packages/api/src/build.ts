@@ -7,11 +7,12 @@ const PAUSE = { path: 2000, command: 10_000 };
 
 /** Asks B which build it serves. It is started if need be, but never reset. */
 export async function askBuild(project: Project): Promise<Build> {
-  const { build } = project.buildOfB;
+  const { build } = project.sides.buildOfB;
   if (!build) return { kind: 'unconfigured' };
-  if (build.command !== undefined) return buildPrinted(build.command, { cwd: project.root, env: project.buildOfB.env });
+  if (build.command !== undefined)
+    return buildPrinted(build.command, { cwd: project.root, env: project.sides.buildOfB.env });
   try {
-    const instance = await project.target('b', { reset: undefined }).open();
+    const instance = await project.sides.target('b', { reset: undefined }).open();
     return await buildServed(instance, build).finally(() => instance.close());
   } catch (error) {
     return { kind: 'unknown', reason: `B did not start: ${messageOf(error)}` };
@@ -20,9 +21,9 @@ export async function askBuild(project: Project): Promise<Build> {
 
 /** What a running A answers where B names its build. A header needs no such question, since each answer is checked. */
 export async function askBuildOfA(project: Project): Promise<string | undefined> {
-  const { build } = project.buildOfB;
-  if (!build?.path || build.header || !project.has('a')) return undefined;
-  const a = project.target('a', { reset: undefined, timeout: '3s' });
+  const { build } = project.sides.buildOfB;
+  if (!build?.path || build.header || !project.sides.has('a')) return undefined;
+  const a = project.sides.target('a', { reset: undefined, timeout: '3s' });
   if (a.restartable) return undefined;
   const instance = await a.open();
   const said = await buildServed(instance, build).finally(() => instance.close());
@@ -37,7 +38,7 @@ export class BuildWatch {
   private constructor(private readonly project: Project) {}
 
   static async start(project: Project): Promise<BuildWatch | undefined> {
-    const { build } = project.buildOfB;
+    const { build } = project.sides.buildOfB;
     if (!build || build.header) return undefined;
     const watch = new BuildWatch(project);
     await watch.ask();
@@ -45,7 +46,7 @@ export class BuildWatch {
   }
 
   private async ask(instance?: Instance): Promise<void> {
-    const { build = {} } = this.project.buildOfB;
+    const { build = {} } = this.project.sides.buildOfB;
     if (!this.byCommand && !instance) return;
     const answer = await (instance ? buildServed(instance, build) : askBuild(this.project));
     this.said.push(answer);
@@ -69,7 +70,7 @@ export class BuildWatch {
   }
 
   private get byCommand(): boolean {
-    return this.project.buildOfB.build?.command !== undefined;
+    return this.project.sides.buildOfB.build?.command !== undefined;
   }
 
   get pause(): number {

@@ -18,7 +18,7 @@ export interface DataOptions extends ProjectOptions {
 export interface DataResult extends RunResult, Omit<DataScope, 'tables'> {}
 
 function databaseOf(project: Project, side: Side): Database {
-  const database = project.database(side);
+  const database = project.sides.database(side);
   if (database) return database;
   throw new UserError(`${side.toUpperCase()} names no database`, {
     detail: `Pass --${side} with an address such as sqlite:shop.db or postgres://localhost/shop, or set "${side}.database" in the config`,

@@ -115,7 +115,7 @@ export async function generatorsFor(
       observed.map(({ golden }) => golden),
       ({ request }) => endpoints.of(request).name,
     ),
-    callee: project.targetConfig('a') ? undefined : kind === 'function' ? kind : 'command',
+    callee: project.sides.targetConfig('a') ? undefined : kind === 'function' ? kind : 'command',
     mutateArgs,
   };
   const mutator = new Mutator(ground);

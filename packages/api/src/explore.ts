@@ -27,8 +27,9 @@ import { followGoldens } from './contract.js';
 import { generatorsFor, learnSecrets, openInputs, withSecrets } from './explore-plan.js';
 import { filledGoldens } from './filled-goldens.js';
 import type { InputOptions, Selection } from './flows.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { recordInto, storeRecordings } from './record.js';
+import type { TargetOptions } from './sides.js';
 
 export interface ExploreOptions
   extends ProjectOptions,
@@ -123,7 +124,7 @@ async function keep(project: Project, inputs: readonly Minimal[], stateful: bool
 /** Generates inputs, compares A and B on them, and shrinks what diverges. */
 export async function explore(options: ExploreOptions = {}): Promise<ExploreResult> {
   const project = await Project.open(options);
-  if (project.isDatabase('a') || project.isDatabase('b'))
+  if (project.sides.isDatabase('a') || project.sides.isDatabase('b'))
     throw new UserError('equiv cannot explore a database', {
       detail: 'Compare queries of your own with equiv diff, and all that is stored with equiv data',
     });
@@ -141,7 +142,7 @@ export async function explore(options: ExploreOptions = {}): Promise<ExploreResu
   };
   check(settings);
   const { seed, group, signal } = settings;
-  const targets = { a: project.target('a'), b: project.target('b') };
+  const targets = { a: project.sides.target('a'), b: project.sides.target('b') };
   const heldBack = whyHeldBack([targets.a, targets.b], project.config.sharedState ?? false);
   const tally = new Tally();
   let writer: EvidenceWriter | undefined;

@@ -51,7 +51,7 @@ export async function inputFiles(
 
 export async function inputFlows(project: Project, options: InputOptions, report: Reporter): Promise<Flow[]> {
   const files = await inputFiles(project, options);
-  const read = files.map((file) => flowsOf(file, { origin: options.origin, a: project.targetConfig('a')?.url }));
+  const read = files.map((file) => flowsOf(file, { origin: options.origin, a: project.sides.targetConfig('a')?.url }));
   const [flows, notices] = [read.flatMap((it) => it.flows), read.flatMap((it) => it.notices)];
   for (const message of notices) report({ type: 'notice', message });
   // The secrets that goldens have named already keep their names.

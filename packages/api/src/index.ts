@@ -109,7 +109,7 @@ export type { InventoryOptions, InventoryResult } from './inventory.js';
 export { type ListedCase, type ListResult, list } from './list.js';
 export * from './on-demand.js';
 export type { PlanCheckResult, PlanOptions, PlanResult } from './plan.js';
-export type { ProjectOptions, TargetOptions } from './project.js';
+export type { ProjectOptions } from './project.js';
 export type { RecordedGolden, RecordOptions, RecordResult } from './record.js';
 export type { RecordTrafficOptions, TrafficRecording } from './record-traffic.js';
 export type { RedactResult } from './redact.js';
@@ -123,6 +123,7 @@ export type { ScenarioOptions } from './scenario/scenario.js';
 export { type NeededSecret, type SecretsOptions, type SecretsResult, secrets } from './secrets.js';
 export type { Shadowing, ShadowOptions } from './shadow.js';
 export type { ShowOptions, ShowResult } from './show.js';
+export type { TargetOptions } from './sides.js';
 export type { SignOptions, SignResult } from './sign.js';
 
 /** Gives a config its type. */

@@ -73,7 +73,10 @@ function commandFor(project: Project, { from, sources, writes }: Remedy): string
     errors: ['--errors'],
     listen: ['--listen 8080'],
   };
-  const target = [...(project.has('a') ? [] : ['--a URL']), ...(writes && !config.a?.writes ? ['--writes-a'] : [])];
+  const target = [
+    ...(project.sides.has('a') ? [] : ['--a URL']),
+    ...(writes && !project.sides.services.a?.writes ? ['--writes-a'] : []),
+  ];
   return ['equiv record', ...target, ...what[from]].join(' ');
 }
 
@@ -104,7 +107,7 @@ export async function inventoryOf(project: Project, { name, group }: InventoryOp
     specs: project.apiSpecs(),
     routes: config.routes ?? [],
     known: [...knownEndpoints({ goldens, runs, endpoints, rules: project.rulesDigest }).keys()].filter(inScope),
-    buildHeader: (config.a?.build ?? config.b?.build)?.header?.toLowerCase(),
+    buildHeader: project.sides.buildHeader,
     ownCredentials: addedHeaders(project)
       .filter(isCredential)
       .map(([header]) => header.toLowerCase()),
@@ -126,7 +129,7 @@ export async function inventory(options: InventoryOptions = {}): Promise<Invento
     throw new UserError('--openapi must name a .json or a .yaml file');
   if (options.name?.trim() === '') throw new UserError('--name is empty');
   const project = await Project.open(options);
-  const database = project.database('a');
+  const database = project.sides.database('a');
   if (project.goldens.all.length === 0 && !database)
     throw new UserError('there is no golden to take an inventory of', {
       place: shown(project.goldens.folder),

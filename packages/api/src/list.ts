@@ -28,7 +28,7 @@ export interface ListResult {
 export async function list(options: ProjectOptions & InputOptions = {}): Promise<ListResult> {
   const project = await Project.open(options);
   const files = await inputFiles(project, options);
-  const choice = { origin: options.origin, a: project.targetConfig('a')?.url };
+  const choice = { origin: options.origin, a: project.sides.targetConfig('a')?.url };
   const notices: string[] = [];
   const cases = files.flatMap((file) => {
     const host = migratedHost(file, choice);

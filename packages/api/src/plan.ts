@@ -7,8 +7,9 @@ import { checksOf } from './checks.js';
 import { contractOf } from './contract.js';
 import { between, inventoryOf } from './inventory.js';
 import { planPath, readPlan, savePlan } from './plan-file.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { gateOf } from './report.js';
+import type { TargetOptions } from './sides.js';
 
 export interface PlanOptions extends Pick<ProjectOptions, 'cwd' | 'config'>, Pick<TargetOptions, 'b'> {
   /** Titles a new plan. Default: the name of the project's folder. */
@@ -36,12 +37,12 @@ const isInstalledAt = (folder: string): boolean =>
 function speller(project: Project, { b, config }: PlanOptions, target = ''): PlanSources['spell'] {
   const { root, cwd } = project;
   const url = typeof b === 'string' ? b : /^https?:\S+$/.exec(target)?.[0];
-  const needsNoB = project.has('b') || project.goldens.all.length === 0;
+  const needsNoB = project.sides.has('b') || project.goldens.all.length === 0;
   // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the shell's
   const side = typeof b !== 'string' && needsNoB ? '' : ` --b ${url ? shellWord(url) : '"${B_URL:?}"'}`;
   const file = typeof config === 'string' ? ` --config ${shellWord(relative(root, resolve(cwd, config)))}` : '';
   const databases = (['a', 'b'] as const).map((it) =>
-    project.database(it) ? '' : ` --${it} "\${${it.toUpperCase()}_DATABASE:?}"`,
+    project.sides.database(it) ? '' : ` --${it} "\${${it.toUpperCase()}_DATABASE:?}"`,
   );
   // Where it is not installed, npx would fetch another package of that name.
   const bin = isInstalledAt(root) ? 'npx equiv' : 'equiv';
@@ -51,7 +52,7 @@ function speller(project: Project, { b, config }: PlanOptions, target = ''): Pla
 
 /** Sides that share their state have one database, and no data to move. */
 const dataOf = (project: Project): PlanSources['data'] =>
-  project.config.data ?? (project.database('a') && !project.config.sharedState ? {} : undefined);
+  project.config.data ?? (project.sides.database('a') && !project.config.sharedState ? {} : undefined);
 
 async function sourcesOf(
   project: Project,
@@ -78,7 +79,7 @@ async function sourcesOf(
       accepted: present(ledgerPath(goldens.folder)),
       specs,
     },
-    disposable: project.targetConfig('b')?.writes ?? (project.has('b') && !project.targetConfig('b')),
+    disposable: project.sides.targetConfig('b')?.writes ?? (project.sides.has('b') && !project.sides.targetConfig('b')),
     spell: speller(project, options, evidence?.gate.target),
     pathTo: (to) => entryOf(paths, to, () => between(dirname(path), resolve(root, to))),
     exists: (to) => entryOf(found, to, () => existsSync(resolve(dirname(path), to))),

@@ -1,13 +1,10 @@
 import { relative, resolve } from 'node:path';
 import {
   type ApiSpec,
-  type CalleeConfig,
   type Config,
-  type DatabaseConfig,
   digestOfSettings,
   Endpoints,
   Identities,
-  inheritableOrigin,
   keyIdOf,
   Ledger,
   type Mode,
@@ -17,11 +14,9 @@ import {
   type Rule,
   RuleSet,
   type Side,
-  type TargetConfig,
   UserError,
   Vault,
   type Verdict,
-  withAnyPort,
 } from '#core';
 import { SQL_FILES } from '#inputs';
 import type { RunSetup } from '#runner';
@@ -38,23 +33,12 @@ import {
   shown,
   withSources,
 } from '#store';
-import {
-  addressFrom,
-  calleeTarget,
-  type Database,
-  databaseAt,
-  databaseTarget,
-  type HttpTarget,
-  httpTarget,
-  isDatabaseAddress,
-  serviceOf,
-  type Target,
-} from '#targets';
+import type { Target } from '#targets';
 import { ApiSpecs, specCandidates } from './api-specs.js';
 import { library } from './library.js';
 import { Plugins } from './plugins/plugins.js';
 import { Reporters } from './plugins/reporters.js';
-import { pluginTarget, withFormats } from './plugins/target.js';
+import { Sides, type TargetOptions } from './sides.js';
 
 export interface ProjectOptions {
   /** Where to look for the config, and what relative inputs start from. Default: the process's own. */
@@ -71,35 +55,7 @@ export interface ProjectOptions {
   reporter?: Reporter;
 }
 
-export interface TargetOptions {
-  /** A in place of the config's: its URL or a database's address, which inherits no `start`, `reset` or `writes`, or all of its settings. */
-  a?: string | Config['a'];
-  /** B, likewise. */
-  b?: string | Config['b'];
-  /** Declares B disposable. */
-  writes?: boolean;
-  /** Declares A disposable. */
-  writesA?: boolean;
-}
-
 const DEFAULT_CONCURRENCY = 16;
-const originOf = (url: string): string => new URL(withAnyPort(url)).origin;
-
-function overridden(side: Side, configured: TargetConfig | undefined, url: string): TargetConfig {
-  if (!/^https?:\/\/[^?#{}\s]+$/i.test(url) || !URL.canParse(url))
-    throw new UserError(`--${side} must be an http:// or https:// URL with no query, or a database's address`);
-  const { build, timeout, headers, tls, http2, host, rateLimit } = configured ?? {};
-  // Credentials are for the host that the config names.
-  return configured && originOf(configured.url) === originOf(url)
-    ? { url, build, timeout, headers, tls, http2, host, rateLimit }
-    : { url, build, timeout };
-}
-
-function overriddenDatabase(configured: Config['a'], database: string): DatabaseConfig {
-  const { build, timeout } = configured && 'database' in configured ? configured : {};
-  return { database, timeout, ...(build?.command !== undefined && { build: { command: build.command } }) };
-}
-
 /** The config with the settings that code gives in its place, or besides it. */
 function withOptions(config: Config, { a, b, rules }: ProjectOptions & TargetOptions): Config {
   const settings = (side: string | Config['a']) => (typeof side === 'object' ? side : undefined);
@@ -115,17 +71,14 @@ function withOptions(config: Config, { a, b, rules }: ProjectOptions & TargetOpt
 /** A migration repo: its config, resolved once, and its files. */
 export class Project {
   readonly root: string;
-  /** Its `a` and `b` are absent where they are not HTTP services. */
-  readonly config: Omit<Config, Side> & Partial<Record<Side, TargetConfig>>;
+  readonly config: Omit<Config, Side>;
+  readonly sides: Sides;
   readonly endpoints: Endpoints;
   readonly rules: RuleSet;
   readonly goldens: GoldenStore;
   readonly secrets: SecretStore;
   readonly vault: Vault;
   readonly specs: ApiSpecs;
-  /** The URL or the database's address that the config has for each side, whatever is given in its place. */
-  readonly addresses: Partial<Record<Side, string>> = {};
-  private readonly callees: Partial<Record<Side, CalleeConfig>> = {};
   private report: Reporter | undefined;
   private reporters: Reporters | undefined;
 
@@ -137,16 +90,7 @@ export class Project {
     readonly plugins: Plugins,
   ) {
     this.root = root;
-    this.config = { ...config, a: undefined, b: undefined };
-    for (const side of ['a', 'b'] as const) {
-      const [own, given] = [config[side], options[side]];
-      this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);
-      if (typeof given === 'string' && isDatabaseAddress(given))
-        this.callees[side] = overriddenDatabase(own, addressFrom(cwd, root, given));
-      else if (own && 'url' in own) this.config[side] = own;
-      else if (own && 'app' in own) this.config[side] = serviceOf(own);
-      else if (typeof given !== 'string') this.callees[side] = own;
-    }
+    this.config = config;
     this.goldens = new GoldenStore(resolve(root, config.golden ?? 'golden'));
     this.secrets = new SecretStore(root);
     this.specs = new ApiSpecs(this, specFiles);
@@ -158,6 +102,8 @@ export class Project {
     } catch (error) {
       throw error instanceof UserError && file ? new UserError(error.message, { place: shown(file) }) : error;
     }
+    const notify = (message: string): void => this.report?.({ type: 'notice', message });
+    this.sides = new Sides(config, options, { root, cwd, plugins, vault: this.vault, notify });
   }
 
   static async open(options: ProjectOptions & TargetOptions & { inputs?: string[] }): Promise<Project> {
@@ -180,93 +126,10 @@ export class Project {
     return env && /\.json$/i.test(env) ? relative(this.root, resolve(this.cwd, env)) : (env ?? this.config.env);
   }
 
-  private isDeclaredDisposable(side: Side): boolean | undefined {
-    return side === 'a' ? this.options.writesA : this.options.writes;
-  }
-
-  targetConfig(side: Side): TargetConfig | undefined {
-    if (this.callees[side]) return undefined;
-    const url = this.options[side];
-    const config = typeof url === 'string' ? overridden(side, this.config[side], url) : this.config[side];
-    return (
-      config && { ...config, writes: this.isDeclaredDisposable(side) || config.writes, tls: this.resolved(config.tls) }
-    );
-  }
-
-  /** The same names, with paths that start from the project's root. */
-  resolved<Paths extends object>(paths: Paths | undefined): Paths | undefined {
-    return (
-      paths &&
-      (Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, resolve(this.root, path)])) as Paths)
-    );
-  }
-
-  /** How B's build is learned, with the environment for a command that prints it. */
-  get buildOfB(): Pick<TargetConfig, 'build' | 'env'> {
-    return this.callees.b ?? this.targetConfig('b') ?? {};
-  }
-
-  get isOverHttp(): boolean {
-    return !this.callees.a && !this.callees.b;
-  }
-
-  isDatabase(side: Side): boolean {
-    return 'database' in (this.callees[side] ?? {});
-  }
-
   /** How folders are searched for inputs. Beside a service's requests, a .sql file is no case but part of its code. */
   get search(): { readers: Plugins['readers']; ignore: string[] } {
-    const isOtherKind = (['a', 'b'] as const).some(
-      (side) => (this.config[side] ?? this.callees[side]) && !this.isDatabase(side),
-    );
+    const isOtherKind = (['a', 'b'] as const).some((side) => this.sides.has(side) && !this.sides.isDatabase(side));
     return { readers: this.plugins.readers, ignore: isOtherKind ? [SQL_FILES] : [] };
-  }
-
-  has(side: Side): boolean {
-    return (this.callees[side] ?? this.targetConfig(side)) !== undefined;
-  }
-
-  target(side: Side, changes: Partial<TargetConfig> = {}): Target {
-    const callee = this.callees[side];
-    if (!callee) return this.httpTarget(side, changes);
-    const { kinds, formats } = this.plugins;
-    const { root } = this;
-    const writes = this.isDeclaredDisposable(side) || ('writes' in callee && callee.writes);
-    if ('database' in callee) return databaseTarget(side, { ...callee, writes }, root);
-    const target =
-      'kind' in callee
-        ? pluginTarget(side, { ...callee, writes }, kinds, { root, sharedState: this.config.sharedState ?? false })
-        : calleeTarget(side, callee, root);
-    return formats.length > 0 ? withFormats(target, formats) : target;
-  }
-
-  httpTarget(side: Side, changes: Partial<TargetConfig> = {}): HttpTarget {
-    const config = this.targetConfig(side);
-    if (this.callees[side]) throw new UserError(`this takes an HTTP service, which ${side.toUpperCase()} is not`);
-    if (!config)
-      throw new UserError(`${side.toUpperCase()} is not set`, {
-        detail: `Pass --${side} URL, or set "${side}" in the config (equiv init writes one)`,
-      });
-    const a = this.targetConfig('a');
-    const ofB = side === 'b' ? { map: this.config.map, alias: inheritableOrigin(a?.url) } : {};
-    const hook = this.config.auth;
-    const auth = hook && {
-      hook,
-      vault: this.vault,
-      notify: (message: string) => this.report?.({ type: 'notice', message }),
-    };
-    return httpTarget(
-      side,
-      { ...config, ...changes },
-      { root: this.root, auth, formats: this.plugins.formats, ...ofB },
-    );
-  }
-
-  /** The database that a side is, or names. One whose address has `{port}` exists only while equiv runs its service. */
-  database(side: Side): Database | undefined {
-    const callee = this.callees[side];
-    const address = callee && 'database' in callee ? callee.database : this.targetConfig(side)?.database;
-    return address === undefined || address.includes('{port}') ? undefined : databaseAt(address, this.root);
   }
 
   needGoldens(): void {
@@ -284,7 +147,7 @@ export class Project {
   /** Changes whenever something does that bears on a verdict. */
   get rulesDigest(): string {
     const { map, routes } = this.config;
-    const { build } = this.buildOfB;
+    const { build } = this.sides.buildOfB;
     const written = this.specs.written.toSorted();
     return digestOfSettings([
       this.rules.digest,
@@ -323,7 +186,6 @@ export class Project {
   setup(report: Reporter): RunSetup {
     this.report = report;
     const { endpoints, rules, config } = this;
-    const buildHeader = (config.b?.build ?? config.a?.build)?.header?.toLowerCase();
     const ledger = this.ledger();
     return {
       endpoints,
@@ -332,7 +194,7 @@ export class Project {
       priority: ledger.priority,
       concurrency: config.concurrency ?? DEFAULT_CONCURRENCY,
       vault: this.vault,
-      buildHeader,
+      buildHeader: this.sides.buildHeader,
       report,
     };
   }

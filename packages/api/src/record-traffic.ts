@@ -4,8 +4,9 @@ import { shown } from '#store';
 import { openOrExplain } from '#targets';
 import { followGoldens } from './contract.js';
 import { filledGoldens } from './filled-goldens.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { type RecordResult, resultOf, storeRecordings } from './record.js';
+import { fromRoot, type TargetOptions } from './sides.js';
 
 export interface RecordTrafficOptions extends ProjectOptions, Pick<TargetOptions, 'a'>, RouteChoice {
   /** `PORT` or `HOST:PORT`. With no host it binds to 127.0.0.1, and port 0 takes a free one. */
@@ -51,12 +52,12 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
   await filledGoldens(project);
   const setup = project.setup(report);
   const { startTap } = await import('#proxy');
-  const a = project.httpTarget('a');
+  const a = project.sides.httpTarget('a');
   const instance = await openOrExplain(a);
 
   try {
     const listener = new TrafficRecorder(a, instance, setup, options);
-    const tls = project.resolved(project.config.shadow?.tls);
+    const tls = fromRoot(project.root, project.config.shadow?.tls);
     const tap = await startTap({ a: instance, config: a.config, listen: options.listen, tls, listener });
     let closing: Promise<RecordResult> | undefined;
     let hurried = false;

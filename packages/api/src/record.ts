@@ -17,8 +17,9 @@ import { followGoldens } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
 import { type InputOptions, inputFlows, narrow, type Selection } from './flows.js';
 import { goldensAmong } from './golden-flows.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { recordErrors } from './record-errors.js';
+import type { TargetOptions } from './sides.js';
 import { removeSpentStandIns } from './stand-ins.js';
 
 export interface RecordOptions
@@ -63,7 +64,7 @@ export async function recordInto(
   update: boolean,
   report: Reporter,
 ): Promise<Stored[]> {
-  const a = project.target('a');
+  const a = project.sides.target('a');
   const existing = new Map((await filledGoldens(project)).map(({ golden }) => [golden.source, golden]));
   report({
     type: 'loaded',
@@ -119,7 +120,8 @@ async function flowsToRecord(project: Project, options: RecordOptions, report: R
 }
 
 /** B would match its own answers, and that would close its findings. */
-function refuseB({ addresses: { a, b } }: Project, given: unknown): void {
+function refuseB({ sides }: Project, given: unknown): void {
+  const { a, b } = sides.addresses;
   const isGiven = (url: string): boolean =>
     typeof given === 'string' && url.replace(/\/$/, '') === given.replace(/\/$/, '');
   if (a && b && isGiven(b) && !isGiven(a))

@@ -20,8 +20,9 @@ import { type Selection, unrecorded } from './flows.js';
 import { writeHtmlReport } from './html-report.js';
 import { statsOf } from './input-cache.js';
 import { missingPriority } from './priority.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { addressIn } from './reproduce.js';
+import type { TargetOptions } from './sides.js';
 
 export interface ReportOptions extends ProjectOptions, Pick<TargetOptions, 'b'>, Pick<Selection, 'group'> {
   /** Also write the report to this file, as one HTML page. Default: none. */
@@ -38,25 +39,25 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
   const recorded = project.goldens.all.map(({ golden }) => golden);
   const flows = recorded.length > 0 ? recorded : runs.flatMap((run) => recordsOf(run, 'flow').map(([, flow]) => flow));
   const inputs = distinct(flows.map(({ source }) => splitSource(source).input)).filter((it) => statsOf(project, it));
-  const a = project.has('a')
+  const a = project.sides.has('a')
     ? undefined
     : addressIn(runs.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a);
   return (command, target) => {
     const words = [command];
     const name = command.split(' ')[1] ?? '';
     if (command === 'equiv record' && !project.config.inputs?.length) {
-      if (inputs.length === 0 && !project.has('a') && !a) return 'equiv init';
-      words.push(...(inputs.length === 0 && project.isOverHttp ? ['--listen 8080'] : inputs.map(shellWord)));
+      if (inputs.length === 0 && !project.sides.has('a') && !a) return 'equiv init';
+      words.push(...(inputs.length === 0 && project.sides.isOverHttp ? ['--listen 8080'] : inputs.map(shellWord)));
     }
     if (command === 'equiv shadow') words.push('--listen 8080');
     if (['record', 'shadow'].includes(name)) words.push(...flag('--a', a));
     if (['test', 'shadow', 'sign'].includes(name))
       words.push(
-        ...flag('--b', project.has('b') ? b : /^(?:https?|sqlite|postgres|mysql):\S+$/.exec(target ?? '')?.[0]),
+        ...flag('--b', project.sides.has('b') ? b : /^(?:https?|sqlite|postgres|mysql):\S+$/.exec(target ?? '')?.[0]),
       );
     const compared = name === 'data' ? runs.findLast(({ head }) => head.mode === 'data')?.head : undefined;
-    if (!project.database('a')) words.push(...flag('--a', compared?.a));
-    if (!project.database('b')) words.push(...flag('--b', compared?.target));
+    if (!project.sides.database('a')) words.push(...flag('--a', compared?.a));
+    if (!project.sides.database('b')) words.push(...flag('--b', compared?.target));
     if (name === 'show' && evidence.length > 0) words.push('--evidence', ...evidence.map(shellWord));
     return [...words, ...flag('--config', config)].join(' ');
   };
@@ -68,8 +69,8 @@ export async function gateOf(
   options: ReportOptions = {},
 ): Promise<{ result: GateResult; facts: Facts }> {
   const { endpoints, config } = project;
-  const a = project.has('a') ? project.target('a') : undefined;
-  const b = project.has('b') ? project.target('b', { reset: undefined }) : undefined;
+  const a = project.sides.has('a') ? project.sides.target('a') : undefined;
+  const b = project.sides.has('b') ? project.sides.target('b', { reset: undefined }) : undefined;
   const [evidence, build, buildOfA] = await Promise.all([
     project.readEvidence(),
     askBuild(project),
@@ -78,14 +79,14 @@ export async function gateOf(
   const version = b?.version?.();
   // With no config, the evidence alone says what the sides are.
   const onlyData = !b && evidence.runs.length > 0 && evidence.runs.every(({ head }) => head.mode === 'data');
-  const databases = [project.database('a'), project.database('b')];
+  const databases = [project.sides.database('a'), project.sides.database('b')];
   const { checker, fault } = contractOf(project);
   return judgeGate(
     evidence,
     { a: a?.identity, b: b?.identity, database: databases[1]?.identity, environment: config.environment },
     {
       goldens: project.goldens.all,
-      overHttp: project.isOverHttp && !onlyData,
+      overHttp: project.sides.isOverHttp && !onlyData,
       unrecorded: await unrecorded(project),
       pending: config.pending ?? [],
       endpoints,
@@ -98,7 +99,7 @@ export async function gateOf(
         a: databases[0]?.identity,
         rules: project.dataDigest,
         expected: config.data !== undefined || (!config.sharedState && databases.every(Boolean)),
-        alone: databases.some((it) => it?.engine === 'exports') && !project.isOverHttp,
+        alone: databases.some((it) => it?.engine === 'exports') && !project.sides.isOverHttp,
         settings: config.data ?? {},
       },
       build,

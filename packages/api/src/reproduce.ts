@@ -33,7 +33,7 @@ export function reproduce(project: Project, run: Run, { origin, request, case: n
   if (mode === 'data') {
     const flags = (['a', 'b'] as const).flatMap((side) => {
       const address = side === 'a' ? a : b;
-      return address && address !== project.database(side)?.identity ? [`--${side}`, shellWord(address)] : [];
+      return address && address !== project.sides.database(side)?.identity ? [`--${side}`, shellWord(address)] : [];
     });
     return [['equiv data', ...flags, shellWord(`--table=${name}`)].join(' ')];
   }
@@ -43,9 +43,9 @@ export function reproduce(project: Project, run: Run, { origin, request, case: n
       : [curl(addressIn(a) ?? 'http://A', request), curl(addressIn(b) ?? 'http://B', request)];
   const flags = (['a', 'b'] as const).flatMap((side) => {
     const address = addressIn(side === 'a' ? a : b);
-    const own = project.isDatabase(side)
-      ? project.database(side)?.identity
-      : project.config[side]?.url.replace(/\/$/, '');
+    const own = project.sides.isDatabase(side)
+      ? project.sides.database(side)?.identity
+      : project.sides.services[side]?.url.replace(/\/$/, '');
     return address && address !== own ? [`--${side}`, shellWord(address)] : [];
   });
   if (mode === 'explore') return [['equiv explore', ...flags, '--replay'].join(' ')];

@@ -8,7 +8,8 @@ import { contractOf, contractOfRedacted } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
 import { type InputOptions, inputFlows, narrow, type Selection, unrecorded } from './flows.js';
 import { missingPriority } from './priority.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
+import type { TargetOptions } from './sides.js';
 
 export interface TestOptions
   extends ProjectOptions,
@@ -122,8 +123,8 @@ async function goldensWithSecrets(project: Project, options: TestOptions) {
 }
 
 /** Why a run that asks B alone sends it no writes. With shared data, a write to B is a write to A's data. */
-export const whyHeldFromB = ({ config }: Project, b: Target): string | undefined =>
-  config.sharedState && !config.a?.writes
+export const whyHeldFromB = ({ config, sides }: Project, b: Target): string | undefined =>
+  config.sharedState && !sides.services.a?.writes
     ? 'the write was held back: with "sharedState", it would change the data of A, which is not disposable'
     : whyHeldBack([b], false);
 
@@ -144,13 +145,13 @@ export function testGoldens(
 /** Runs B against the goldens. */
 export async function test(options: TestOptions = {}): Promise<RunResult> {
   const project = await Project.open(options);
-  const b = options.contract ? project.httpTarget('b') : project.target('b');
+  const b = options.contract ? project.sides.httpTarget('b') : project.sides.target('b');
   project.needGoldens();
   return testGoldens(project, await goldensWithSecrets(project, options), b, { contract: options.contract });
 }
 
 async function refuseOneDatabase(project: Project): Promise<void> {
-  const [a, b] = (['a', 'b'] as const).map((side) => project.isDatabase(side) && project.database(side));
+  const [a, b] = (['a', 'b'] as const).map((side) => project.sides.isDatabase(side) && project.sides.database(side));
   if (a && b && (await isSameDatabase(a, b)))
     throw new UserError('A and B are the same database, so comparing them would prove nothing');
 }
@@ -158,7 +159,7 @@ async function refuseOneDatabase(project: Project): Promise<void> {
 /** Runs A and B live, and compares them. With no inputs it plays the goldens' cases, and counts as the suite. */
 export async function diff(options: DiffOptions = {}): Promise<RunResult> {
   const project = await Project.open(options);
-  const targets = { a: project.target('a'), b: project.target('b') };
+  const targets = { a: project.sides.target('a'), b: project.sides.target('b') };
   await refuseOneDatabase(project);
   const run = new Run(project);
   const ofGoldens = !options.inputs?.length && !options.cases && project.goldens.all.length > 0;

@@ -2,8 +2,9 @@ import type { Reporter } from '#core';
 import type { Knowledge, ShadowStats } from '#proxy';
 import { BuildWatch } from './build.js';
 import { filledGoldens } from './filled-goldens.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { ShadowEvidence } from './shadow-evidence.js';
+import { fromRoot, type TargetOptions } from './sides.js';
 
 export interface ShadowOptions extends ProjectOptions, Omit<TargetOptions, 'writesA'> {
   /** `PORT` or `HOST:PORT`. With no host it binds to 127.0.0.1, and port 0 takes a free one. */
@@ -44,7 +45,10 @@ export async function shadow(options: ShadowOptions): Promise<Shadowing> {
   const project = await Project.open(options);
   const { config } = project;
   // A is live, so it is never reset.
-  const [a, b] = [project.httpTarget('a', { reset: undefined }), project.httpTarget('b', { reset: undefined })];
+  const [a, b] = [
+    project.sides.httpTarget('a', { reset: undefined }),
+    project.sides.httpTarget('b', { reset: undefined }),
+  ];
   await filledGoldens(project);
   const knowledge = knowledgeOf(project);
   const { startProxy } = await import('#proxy');
@@ -65,7 +69,7 @@ export async function shadow(options: ShadowOptions): Promise<Shadowing> {
     sample,
     include,
     exclude,
-    tls: project.resolved(config.shadow?.tls),
+    tls: fromRoot(project.root, config.shadow?.tls),
     board: evidence,
   };
   const proxy = await startProxy({

@@ -5,9 +5,10 @@ import { followGoldens } from './contract.js';
 import { withSecrets } from './explore-plan.js';
 import { filledGoldens } from './filled-goldens.js';
 import { inputFlows } from './flows.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
 import { recordInto } from './record.js';
 import { addressIn, reproduce } from './reproduce.js';
+import type { TargetOptions } from './sides.js';
 
 export interface ShowOptions extends ProjectOptions, Pick<TargetOptions, 'a' | 'writesA'> {
   /** An id, or the start of one. */
@@ -41,7 +42,7 @@ async function recordAnew(
   run: Run,
   flowsOf: (project: Project) => Promise<Flow[]>,
 ): Promise<string> {
-  const configured = (await Project.open(options)).targetConfig('a');
+  const configured = (await Project.open(options)).sides.targetConfig('a');
   const project = await Project.open({ ...options, a: configured ? options.a : addressIn(run.head.a) });
   const [golden] = await recordInto(project, await flowsOf(project), false, options.reporter ?? (() => {}));
   if (!golden || golden.status === 'unanswered' || golden.status === 'changed') {

@@ -2,7 +2,8 @@ import { type CheckConfig, listed, UserError, type Verdict } from '#core';
 import { checkState, signedBuild } from '#report';
 import { type Signature, shown, writeSignature } from '#store';
 import { askBuild } from './build.js';
-import { Project, type ProjectOptions, type TargetOptions } from './project.js';
+import { Project, type ProjectOptions } from './project.js';
+import type { TargetOptions } from './sides.js';
 
 export interface SignOptions extends ProjectOptions, Pick<TargetOptions, 'b'> {
   /** The id of one of the config's `checks`. */
@@ -41,7 +42,7 @@ export async function sign({ check: id, by, ...options }: SignOptions): Promise<
     throw new UserError('a signature needs a name', {
       detail: `Behaviour: ${behaviour}\nProtocol: ${protocol}\nOnce that is done, run: equiv sign ${check.id} --by "$USER"`,
     });
-  const target = project.has('b') && !anyBuild ? project.target('b', { reset: undefined }) : undefined;
+  const target = project.sides.has('b') && !anyBuild ? project.sides.target('b', { reset: undefined }) : undefined;
   const b = {
     build: target ? await askBuild(project) : ({ kind: 'unconfigured' } as const),
     version: target?.version?.(),

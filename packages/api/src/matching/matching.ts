@@ -135,7 +135,7 @@ export class Matching {
     const url = isResponse(received) ? urlOf(received) : undefined;
     const detail = 'Name it, as in: toKeepContract("GET /orders/{id}")';
     if (!url) throw new UserError('the endpoint cannot be told without the URL of a response', { detail });
-    const base = new URL(this.project.targetConfig('b')?.url.replace('{port}', '1') ?? url.origin).pathname;
+    const base = new URL(this.project.sides.targetConfig('b')?.url.replace('{port}', '1') ?? url.origin).pathname;
     const path = url.pathname.startsWith(base) ? url.pathname.slice(base.replace(/\/$/, '').length) : url.pathname;
     const nameFor = (method: string): string => this.project.endpoints.of({ method, url: path, headers: [] }).name;
     // A response does not say which method it answers.

@@ -3,9 +3,10 @@ import { type FindingEvidence, lookUp, type Resolved, resolvedBy, runsAbout, sta
 import { announce, type RunSetup, Tally } from '#runner';
 import { EvidenceWriter, type ResolutionRecord } from '#store';
 import type { InputOptions } from '../flows.js';
-import { Project, type ProjectOptions, type TargetOptions } from '../project.js';
+import { Project, type ProjectOptions } from '../project.js';
 import { addressIn } from '../reproduce.js';
 import { contractFor } from '../run.js';
+import type { TargetOptions } from '../sides.js';
 import { type Probe, probesOf } from './probes.js';
 import { retry, type Try } from './retry.js';
 
@@ -48,10 +49,10 @@ async function lookUpIn(options: ResolveOptions) {
     });
   const project = await Project.open({
     ...options,
-    a: own.has('a') ? options.a : addressIn(heads.findLast(({ a }) => a)?.a),
-    b: own.has('b') ? options.b : addressIn(heads.at(-1)?.target),
+    a: own.sides.has('a') ? options.a : addressIn(heads.findLast(({ a }) => a)?.a),
+    b: own.sides.has('b') ? options.b : addressIn(heads.at(-1)?.target),
   });
-  const b = project.target('b');
+  const b = project.sides.target('b');
   const { runs } = runsAbout(all, b.identity, project.config.gate?.environments);
   const standing = standingIn(runs);
   const open = standing.some((it) => it.open.some(({ finding }) => finding === seen.finding.id));
@@ -120,8 +121,8 @@ export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
     });
 
   const probes = await probesOf(project, evidence, runs, { variables: options.variables, origin: options.origin });
-  const a = probes.some(({ at }) => at && !at.stage.golden) ? project.target('a') : undefined;
-  if ((a ?? (project.has('a') ? project.target('a') : undefined))?.identity === b.identity)
+  const a = probes.some(({ at }) => at && !at.stage.golden) ? project.sides.target('a') : undefined;
+  if ((a ?? (project.sides.has('a') ? project.sides.target('a') : undefined))?.identity === b.identity)
     throw new UserError('B is A itself, so a replay would show nothing');
   const tally = new Tally();
   const report: Reporter = (event) => {

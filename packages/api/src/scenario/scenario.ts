@@ -13,8 +13,9 @@ import {
 import { aMomentAfter, conclude, judgeFlow, type Observed, Track, type Trail, whyHeldBack } from '#player';
 import { announce, type RunResult, type RunSetup } from '#runner';
 import { type Instance, LaunchError, openOrExplain, type Target } from '#targets';
-import { Project, type ProjectOptions, type TargetOptions } from '../project.js';
+import { Project, type ProjectOptions } from '../project.js';
 import { Run } from '../run.js';
+import type { TargetOptions } from '../sides.js';
 import { type Performance, perform, type Scenario, type Stage } from './perform.js';
 import { askedOtherwise, casesOf, departureOf } from './steps.js';
 
@@ -163,7 +164,7 @@ async function compareRuns(stage: Stage, setup: RunSetup, { a, b }: { a: Target;
 export async function scenario(run: Scenario, options: ScenarioOptions = {}): Promise<RunResult> {
   if (typeof run !== 'function') throw new UserError('a scenario must be a function');
   const project = await Project.open(options);
-  const targets = { a: project.target('a'), b: project.target('b') };
+  const targets = { a: project.sides.target('a'), b: project.sides.target('b') };
   const heldBack = whyHeldBack([targets.a, targets.b], project.config.sharedState ?? false);
   const { name = run.name, identity, signal } = options;
   const source = sourceOf('scenario', name || undefined);

@@ -79,7 +79,7 @@ export class Suite {
   static async begin(options: SuiteOptions, signal: AbortSignal): Promise<Pick<SuiteRun, 'notices'>> {
     const project = await Suite.projectOf(options);
     const notices: string[] = [];
-    if (isCI || project.goldens.all.length > 0 || !project.has('a')) return { notices };
+    if (isCI || project.goldens.all.length > 0 || !project.sides.has('a')) return { notices };
     const faults = await updateGoldens(project, [], { whole: true, report: noting(notices), signal });
     return { notices: [...notices, ...faults] };
   }
@@ -92,7 +92,7 @@ export class Suite {
   private async play(selected: readonly SuiteCase[], signal: AbortSignal, options: RunOptions): Promise<SuiteRun> {
     const run: SuiteRun = { misses: {}, doubts: [], notices: [] };
     const misses = new Misses();
-    if (!this.project.has('b')) {
+    if (!this.project.sides.has('b')) {
       for (const item of selected) run.misses[item.key] = misses.withoutB(item);
       return run;
     }
@@ -113,7 +113,10 @@ export class Suite {
       const item = event.type === 'case' && event.origin && bySource.get(event.origin.source)?.get(event.origin.index);
       if (item) run.misses[item.key] = misses.of(item, event) ?? null;
     };
-    await testGoldens(this.project, goldens, stoppable(this.project.target('b'), signal), { ...options, reporter });
+    await testGoldens(this.project, goldens, stoppable(this.project.sides.target('b'), signal), {
+      ...options,
+      reporter,
+    });
     return run;
   }
 
@@ -148,7 +151,7 @@ export class Suite {
 
   /** Records some cases from A anew, unless in CI, and then runs them with any that recording has added. */
   async update(keys: readonly string[], signal: AbortSignal): Promise<SuiteRun> {
-    const why = isCI ? 'in CI' : this.project.has('a') ? undefined : 'while the equiv config has no "a"';
+    const why = isCI ? 'in CI' : this.project.sides.has('a') ? undefined : 'while the equiv config has no "a"';
     if (why) {
       const run = await this.run(keys, signal);
       return { ...run, notices: [`Goldens are not recorded ${why}`, ...run.notices] };

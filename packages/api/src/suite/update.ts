@@ -79,7 +79,7 @@ export async function updateGoldens(
   selected: readonly SuiteCase[],
   { whole, report, signal }: { whole: boolean; report: Reporter; signal: AbortSignal },
 ): Promise<string[]> {
-  const a = stoppable(project.target('a'), signal);
+  const a = stoppable(project.sides.target('a'), signal);
   const inputs = project.config.inputs?.length ? await inputFlows(project, {}, report) : [];
   const retakes = await retakesOf(project, selected);
   const read = inputs.filter(({ source }) => whole || (retakes.has(source) && !retakes.get(source)?.only));
