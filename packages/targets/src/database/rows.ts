@@ -4,7 +4,7 @@ const BATCH = { rows: 1000, bytes: 2 ** 21 };
 
 function sizeOf(row: Row): number {
   let size = 8 * row.length;
-  for (const cell of row) if (typeof cell === 'string' || cell instanceof Buffer) size += cell.length;
+  for (const cell of row) if (typeof cell === 'string' || cell instanceof Uint8Array) size += cell.length;
   return size;
 }
 
