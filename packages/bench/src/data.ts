@@ -22,7 +22,7 @@ const DIALECTS = {
   postgres: {
     numbers: (count: number) => `generate_series(1::bigint, ${count}) AS n`,
     code: `lpad(to_hex(n * 2654435761 % 4294967296), 8, '0') || '-' || n`,
-    time: ['TIMESTAMP', `timestamp '1970-01-01' + (1600000000 + n * 7) * interval '1 second'`],
+    time: ['TIMESTAMP(0)', `timestamp '1970-01-01' + (1600000000 + n * 7) * interval '1 second'`],
   },
   mysql: {
     numbers: (count: number) => `(SELECT seq AS n FROM seq_1_to_${count}) AS up`,
@@ -35,8 +35,8 @@ function filling(engine: Engine, table: Table, count: number): string {
   const { numbers, code, time } = DIALECTS[engine];
   const key = { by_integer: ', PRIMARY KEY (n)', by_text: ', PRIMARY KEY (code)', keyless: '' }[table];
   return `${engine === 'mysql' ? "SET sql_mode = 'PIPES_AS_CONCAT';" : ''}
-    CREATE TABLE ${table} (n INT NOT NULL, code VARCHAR(40) NOT NULL, name TEXT, total NUMERIC(12, 2),
-      weight DOUBLE PRECISION, paid BOOLEAN, placed ${time[0]}, note TEXT${key});
+    CREATE TABLE ${table} (n BIGINT NOT NULL, code VARCHAR(40) NOT NULL, name VARCHAR(80), total NUMERIC(12, 2),
+      weight DOUBLE PRECISION, paid BOOLEAN, placed ${time[0]}, note VARCHAR(200)${key});
     INSERT INTO ${table} SELECT n, ${code}, 'Customer number ' || (n % 9973), n % 100000 / 100.0, n / 8.0, n % 3 = 0,
       ${time[1]}, CASE WHEN n % 4 = 0 THEN 'Leave it at the café, door ' || (n % 97) END FROM ${numbers(count)}
       ${engine === 'mysql' && table === 'by_text' ? 'ORDER BY 2' : ''}`;
@@ -50,7 +50,7 @@ async function storesOf(cwd: string, tables: readonly Table[], count: number) {
     ['database-servers.js', 'databases.js', 'programs.js'].map(support),
   );
   const servers = [await databaseServer('postgres', need('postgres')), await databaseServer('mysql', need('mariadbd'))];
-  await queryAt.mysql(servers[1].url, 'CREATE DATABASE bench');
+  await queryAt.mysql(servers[1].url, 'CREATE DATABASE bench COLLATE utf8mb4_nopad_bin');
   const addresses: Record<Engine, string> = {
     sqlite: `sqlite:${join(cwd, 'a.db')}`,
     postgres: servers[0].url,

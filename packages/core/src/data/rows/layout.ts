@@ -4,7 +4,6 @@ import { UserError } from '../../vocabulary/error.js';
 import type { Side } from '../../vocabulary/observation.js';
 import { cellReader } from '../cells.js';
 
-/** Undefined stands for a field that an exported row lacks. */
 type Reader = (cell: Cell | undefined) => Value | undefined;
 
 export interface ComparedColumn extends ColumnPair {

@@ -32,7 +32,7 @@ interface Suspect {
 type Wanted = Map<RowKey, Row | undefined>;
 
 const MOST_OF_A_KIND = 5000;
-const MOST_BYTES = 16 * 2 ** 20;
+const MOST_BYTES = 8 * 2 ** 20;
 const KEYS_OF_A_QUERY = 1000;
 
 /** A cell of a key, where a query is sure to find the row by it. A row that it missed would seem to be gone. */
