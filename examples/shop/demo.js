@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { visit } from './visit.js';
 
 const cwd = fileURLToPath(new URL('.', import.meta.url));
-const bin = fileURLToPath(new URL('../../packages/cli/dist/bin.js', import.meta.url));
+const bin = fileURLToPath(new URL('../../packages/bundle/dist/bin.js', import.meta.url));
 
 function equiv(title, args, { build = 'mended', stdout = 'inherit' } = {}) {
   console.log(`\n── ${title}\n$ equiv ${args.join(' ')}`);

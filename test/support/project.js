@@ -15,7 +15,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = join(ROOT, 'packages/cli/dist/bin.js');
+export const BIN = join(ROOT, 'packages/bundle/dist/bin.js');
 
 /** Starts a program that is ended when the test is. `done` gives its status and output. */
 export function start(command, args, { cwd, env, input } = {}) {

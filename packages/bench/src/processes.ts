@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
-export const EQUIV = join(ROOT, 'packages/cli/dist/bin.js');
+export const EQUIV = join(ROOT, 'packages/bundle/dist/bin.js');
 
 /** A folder that is removed when the benchmark ends. */
 export function scratch(): string {

@@ -57,15 +57,9 @@ const ANSWERS = {
 
 type Commands = typeof import('./commands.js');
 
-const require = createRequire(import.meta.url);
-
-/** `require` reads the same modules in about three quarters of the time, where Node lets it. */
-const loadCommands = async (): Promise<Commands> =>
-  process.features.require_module ? require('./commands.js') : import('./commands.js');
-
 /** The commands and their flags. All else loads only once a command runs, which keeps `--help` quick. */
 export function createProgram(): Command {
-  const { version } = require('../../../package.json');
+  const { version } = createRequire(import.meta.url)('../../../package.json');
   const program = new Command('equiv')
     .description('Tells whether system B can replace system A.')
     .version(version)
@@ -78,7 +72,7 @@ export function createProgram(): Command {
     for (const name of options) added.addOption(OPTIONS[name]());
     return added.action(async () => {
       const { var: variables, ...flags } = added.opts();
-      const run = (await loadCommands())[added.name() as keyof Commands];
+      const run = (await import('./commands.js'))[added.name() as keyof Commands];
       process.exitCode = await run({ ...flags, variables } as never, added.args);
     });
   }

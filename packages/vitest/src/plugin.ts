@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { Plugin } from 'vitest/config';
 
@@ -8,10 +7,6 @@ export interface EquivOptions {
   /** In watch mode, more files whose change reruns the goldens, such as B's templates or data. Default: none. */
   watch?: RegExp;
 }
-
-/** `require` reads the engine's modules in about three quarters of the time, where Node lets it. */
-const loadAttach = async (): Promise<typeof import('./attach.js')> =>
-  process.features.require_module ? createRequire(import.meta.url)('./attach.js') : import('./attach.js');
 
 /** Makes every golden case a vitest test. */
 export function equiv(options: EquivOptions = {}): Plugin {
@@ -30,7 +25,7 @@ export function equiv(options: EquivOptions = {}): Plugin {
       if (!project.config.browser.enabled)
         project.config.setupFiles.unshift(fileURLToPath(new URL('matchers/setup.js', import.meta.url)));
       if (hasProjects) return;
-      const { attach } = await loadAttach();
+      const { attach } = await import('./attach.js');
       await attach(vitest, project, options);
     },
   };

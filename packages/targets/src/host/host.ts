@@ -6,7 +6,7 @@ import { LaunchError } from '../process/launch.js';
 import { Reaper, signalGroup, windows } from '../process/reaper.js';
 import type { Greeting, Order, Result } from './protocol.js';
 
-const MAIN = fileURLToPath(new URL('./main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('./function-host.js', import.meta.url));
 const LOAD_TIMEOUT = 60_000;
 const KEPT_OUTPUT = 2000;
 

@@ -5,12 +5,12 @@ import { Reaper, windows } from '../../process/reaper.js';
 import { timedOut } from '../connection.js';
 import type { Session } from '../database.js';
 import { openFile, type SqliteFile } from './file.js';
-import type { Asked, Reply } from './host.js';
+import type { Asked, Reply } from './sqlite-host.js';
 
 export function sqliteSession(at: SqliteFile): Session {
   openFile(at, true).close();
   const reaper = new Reaper(0);
-  const host = fork(new URL('./host.js', import.meta.url), [JSON.stringify(at)], {
+  const host = fork(new URL('./sqlite-host.js', import.meta.url), [JSON.stringify(at)], {
     serialization: 'advanced',
     execArgv: [],
     stdio: 'ignore',
