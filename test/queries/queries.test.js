@@ -74,6 +74,7 @@ test('order counts only as far as ORDER BY sets it, and each real difference is 
       'ordered inside': ['SELECT n FROM (SELECT n FROM t ORDER BY k) s', ''],
       'a window': ['SELECT n, count(*) OVER (ORDER BY k) > 0 FROM t', ''],
       ties: ['SELECT n, t.k FROM t WHERE k = 1 ORDER BY t.k DESC', ''],
+      'ties by a longer name': ['SELECT n, k FROM t WHERE k = 1 ORDER BY t.k DESC', ''],
       'ties by number': ['SELECT n, k FROM t WHERE k = 1 ORDER BY 2', ''],
       'nulls beside ties': ['SELECT n, k FROM t ORDER BY k', '$.rows'],
       'a hidden key': ['SELECT n FROM t ORDER BY k', '$.rows'],
@@ -150,6 +151,43 @@ test('with reset, what a write makes anew is noise', async (context) => {
     },
   );
   expect(await a.query('SELECT id FROM users')).toHaveLength(4);
+});
+
+test('a secret stays hidden under an alias, left of its column, and in an INSERT without a column list', async (context) => {
+  const { cwd } = await sides(context, 'sqlite', { settings: { writes: true } });
+  const cases = [
+    'SELECT u.password_hash AS p FROM users u',
+    "SELECT id FROM users u WHERE 'left-n3w' = u.password_hash",
+    "INSERT INTO users VALUES (4, 'd', 1, 'placed-n3w')",
+    'SELECT * FROM users WHERE id = 4',
+  ].map((sql) => ({ sql }));
+  await record({ cwd, cases });
+  expect(textsIn(cwd)).not.toMatch(/h4sh|n3w/);
+  expect((await replay({ cwd })).counts).toMatchObject({ matched: 4 });
+});
+
+test('without reset, a default in an inserted row is a made value, and a stored one is still compared', async (context) => {
+  const table = (last, made) => `CREATE TABLE notes (id TEXT DEFAULT '${made}', title TEXT, n INTEGER);
+    INSERT INTO notes VALUES ('3f2b8c1e-7a4d-4e9b-a6c5-d81f0b9e274${last}', 'old', 1);`;
+  const { cwd } = await sides(context, 'postgres', {
+    a: table(1, '239c9b3a-9266-403f-aa70-89ea567ddcc4'),
+    b: table(2, '1ce9567b-a706-4de5-94d0-f0602e0e89fd'),
+    settings: { writes: true },
+  });
+  await expectPlaces(
+    { cwd },
+    {
+      insert: ['INSERT INTO notes (Title, n) VALUES (?, 1.0)', '', { params: ['new'] }],
+      made: ["SELECT * FROM notes WHERE title = 'new'", ''],
+      again: ["SELECT id FROM notes WHERE title = 'new'", ''],
+      stored: ["SELECT * FROM notes WHERE title = 'old'", '$.rows[*].id'],
+      twin: ["INSERT INTO notes (title, n) VALUES ('old', 1)", ''],
+      'stored beside its twin': [
+        "SELECT id, title, n FROM notes WHERE title = 'old'",
+        expect.stringContaining('$.rows'),
+      ],
+    },
+  );
 });
 
 test('a run that shows nothing does not pass', async (context) => {

@@ -1,3 +1,4 @@
+import { sqlOf } from '../calls/call.js';
 import { tryJson } from '../formats/json.js';
 import { pathOf } from '../http/route.js';
 import type { View } from '../http/view.js';
@@ -9,6 +10,7 @@ import { credentialOf } from '../traffic/credential.js';
 import { canonical } from '../values/canonical.js';
 import { type Fields, fieldOf, isFields, textOf, type Value } from '../values/value.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
+import { NewRows } from './new-rows.js';
 
 const OWN_ID = /^_?(?:id|uuid|guid|pk)$/i;
 const REVISION = /^_?(?:rev|revision|etag)$/i;
@@ -33,12 +35,14 @@ export class NewRecords {
   private readonly lastAnswers = new Map<string, { view: View; posts: number }>();
   private readonly posted = new Map<string, Fields[]>();
   private readonly writtenPaths = new Set<string>();
+  private readonly rows = new NewRows();
   private posts = 0;
 
   constructor(private readonly known: (id: string) => boolean) {}
 
   /** Takes the flow's next exchange. Gives the new ids and revisions that it shows. */
   take(request: HttpRequest, view: View, writtenSince: number | undefined): Set<string> | undefined {
+    if (sqlOf(request) !== undefined) return this.rows.take(request, view);
     if (/^P(?:OST|UT|ATCH)$/.test(request.method) && view.answer.status < 400) this.noteWrite(request);
     if (request.method !== 'GET') return undefined;
     const key = `${request.url} ${credentialOf(request)}`;

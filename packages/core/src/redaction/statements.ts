@@ -1,35 +1,27 @@
 import { sqlIn } from '../calls/call.js';
-import { findOuter, isName, keywordOf, listAt, type Tokens, tokensOf } from '../sql/outline.js';
+import { AFTER_VALUE, insertedRows } from '../sql/inserts.js';
+import { findOuter, isName, keywordOf, type Tokens, tokensOf } from '../sql/outline.js';
 import { parametersIn } from '../sql/parameters.js';
 import type { SqlToken } from '../sql/tokens.js';
 import { unescapeJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { isSecretName, isSecretValue } from './secret-names.js';
 
-const AFTER_VALUE = /^(?:and|or|where|from|then|returning|order|group|limit|;)$/;
 const PARAM = /\{"\$bytes":"([^"]*)"\}|"([^"\\]*(?:\\.[^"\\]*)*)"|[^,[\]]+/dg;
-
-/** The rows of `(columns) VALUES (…), (…)`, or the list of `(columns) SELECT …`, whose keyword is at `at`. */
-function rowsAt(tokens: Tokens, at: number): Tokens[][] {
-  if (keywordOf(tokens[at]) === 'select') return [listAt(tokens, at + 1, AFTER_VALUE)];
-  return listAt(tokens, at + 1, /^(?:on|returning)$/).map((row) => listAt(row, 1));
-}
 
 /** The expressions that are put into a named column, compared with one, or given as a password. */
 function* namedValues(tokens: Tokens): Generator<[name: string, value: Tokens]> {
+  for (const row of insertedRows(tokens)) yield* row;
   for (const [at, token] of tokens.entries()) {
     const [keyword, next] = [keywordOf(token), keywordOf(tokens[at + 1])];
-    if (/^(?:values?|select)$/.test(keyword) && keywordOf(tokens[at - 1]) === ')') {
-      let opening = at;
-      while (opening > 0 && keywordOf(tokens[opening]) !== '(') opening--;
-      const names = listAt(tokens, opening + 1).map((column) => column.at(-1)?.value ?? '');
-      for (const row of rowsAt(tokens, at))
-        for (const [index, value] of row.entries()) yield [names[index] ?? '', value];
-    } else if (keyword === 'identified' && next === 'by') yield ['password', tokens.slice(at + 2, at + 3)];
+    if (keyword === 'identified' && next === 'by') yield ['password', tokens.slice(at + 2, at + 3)];
     else if (isName(token) && isSecretName(token.value)) {
       const isEnd = (word: string): boolean => word === ',' || word === ')' || AFTER_VALUE.test(word);
       if (/^(?:==?|<>|!=|in|like|\(|)$/.test(next))
         yield [token.value, tokens.slice(at + 1, findOuter(tokens, isEnd, at + 1))];
+      let before = at - 1;
+      while (keywordOf(tokens[before]) === '.') before -= 2;
+      if (/^(?:==?|<>|!=)$/.test(keywordOf(tokens[before]))) yield [token.value, tokens.slice(before - 1, before)];
     }
   }
 }

@@ -1,3 +1,4 @@
+import { isSecretName } from '../redaction/secret-names.js';
 import { isName, keywordOf, type Outline, type Tokens } from './outline.js';
 
 /** What a name can follow without being an alias. */
@@ -24,6 +25,13 @@ function readItem(item: Tokens): { expression: Tokens; name: string } {
   return { expression: item, name: written.join('') };
 }
 
+/** An alias must not hide that a column holds secrets, so the column's own name follows it: `p (password)`. */
+function nameOf(item: Tokens): string {
+  const { expression, name } = readItem(item);
+  const own = isColumn(expression) ? (expression.at(-1)?.value ?? '') : '';
+  return isSecretName(own) && !isSecretName(name) ? `${name} (${own})` : name;
+}
+
 /** The item that each column comes from. Those that a star stands for have none. */
 function itemsByColumn({ items }: Outline, count: number): (Tokens | undefined)[] {
   const [first, last] = [items.findIndex(isStar), items.findLastIndex(isStar)];
@@ -41,7 +49,7 @@ function itemsByColumn({ items }: Outline, count: number): (Tokens | undefined)[
 export function columnNames(outline: Outline, given: readonly string[]): string[] {
   const seen = new Map<string, number>();
   return itemsByColumn(outline, given.length).map((item, at) => {
-    const name = item ? readItem(item).name : outline.verb === 'values' ? `column${at + 1}` : (given[at] as string);
+    const name = item ? nameOf(item) : outline.verb === 'values' ? `column${at + 1}` : (given[at] as string);
     const count = (seen.get(name.toLowerCase()) ?? 0) + 1;
     seen.set(name.toLowerCase(), count);
     return count > 1 ? `(${count}) ${name}` : name;
@@ -57,7 +65,10 @@ export function sortColumns(outline: Outline, names: readonly string[]): string[
     if (term.length === 1 && term[0]?.kind === 'number') return names[Number(term[0].text) - 1];
     const name = isColumn(term) && (term.length === 1 || isAll) ? term.at(-1)?.value.toLowerCase() : undefined;
     const named = names.filter((it) => it.replace(/^\(\d+\) /, '').toLowerCase() === name);
-    return named.length === 1 ? named[0] : names[expressions.indexOf(spelling(term))];
+    if (named.length === 1) return named[0];
+    // A column that the list names without its table is in only one.
+    const bare = term.length > 1 && isColumn(term) ? names[expressions.indexOf(spelling(term.slice(-1)))] : undefined;
+    return names[expressions.indexOf(spelling(term))] ?? bare;
   });
   return columns.every((name) => name !== undefined) ? columns : undefined;
 }
