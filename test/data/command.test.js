@@ -84,6 +84,28 @@ test('a table that is dropped or ignored closes its finding', async (context) =>
   expect((await report({ ...options, rules })).findings).toEqual([]);
 });
 
+test('a personal column stays hidden in views and in the columns that refer to it', async (context) => {
+  const schema = `CREATE TABLE people (email TEXT PRIMARY KEY, city TEXT);
+    CREATE TABLE visits (who TEXT REFERENCES people);
+    CREATE VIEW contacts AS SELECT email, upper(email) AS loud, length(city) AS size, city FROM people;`;
+  const rows = "INSERT INTO people VALUES ('ann@private.example', 'Rome'); INSERT INTO visits SELECT email FROM people";
+  const [a, b] = await Promise.all([schema + rows, schema].map((sql) => database('sqlite', context, sql)));
+  const tables = {
+    people: { columns: { email: { personal: true } } },
+    contacts: { columns: { size: { personal: false } } },
+  };
+  const folder = project();
+  const { findings } = await data({
+    cwd: folder.dir,
+    a: a.address,
+    b: b.address,
+    config: { data: { tables, lag: '1ms' } },
+  });
+  expect(findings).toHaveLength(3);
+  expect(findings.flatMap(({ keys }) => keys).join()).toContain('size=4, city="Rome"');
+  expect(JSON.stringify(findings) + folder.everything()).not.toMatch(/private\.example/i);
+});
+
 test('tables and columns pair by the config and in any letter case, and only rules for tables apply', async (context) => {
   const change = `ALTER TABLE users RENAME TO people; ALTER TABLE people RENAME name TO label;
     ALTER TABLE orders RENAME total TO TOTAL; ALTER TABLE orders ADD note TEXT; ${ROUND}`;

@@ -85,7 +85,6 @@ test('what a loader does to a SQLite schema is said, one finding for each cause'
     ints: [
       'x INTEGER, y BIGINT, z SMALLINT',
       'x integer, y integer, z smallint',
-      '.x holds a smaller range of numbers on B: it is INTEGER on A and integer on B',
       '.y holds a smaller range of numbers on B: it is BIGINT on A and integer on B',
     ],
     floats: ['x REAL', 'x real', '.x is a less precise float on B: it is REAL on A and real on B'],
@@ -174,6 +173,7 @@ test('what a loader does to a SQLite schema is said, one finding for each cause'
     "the check (x GLOB '[a-z]*') of translated",
     'the type inet',
     'the types of columns that declare none on A',
+    "whether SQLite's INTEGER columns will outgrow the 32 bits that they have on B",
     "whether the application turns on SQLite's foreign keys",
   ]);
 });
@@ -205,7 +205,16 @@ test('what MySQL holds differently is said', async (context) => {
         'x text COLLATE utf8mb3_bin',
         '.x holds only the characters of utf8mb3 on B: it is text on A and text on B',
       ],
-      caseless: ['x text', 'x text', '.x heeds letter case on A, but ignores letter case on B'],
+      caseless: [
+        'x varchar(9) UNIQUE, y text',
+        'x varchar(9) UNIQUE, y text',
+        '.x heeds letter case on A, but ignores letter case on B',
+      ],
+      longer: [
+        'x varchar(9), y varchar(9)',
+        'x varchar(20), y text CHECK (char_length(y) <= 9)',
+        '.x has a longer maximum length on B: it is character varying(9) on A and varchar(20) on B',
+      ],
       faces: ["x text DEFAULT '😀' CHECK (x IN ('😀', 'a'))", "x enum('😀', 'a') DEFAULT '😀'"],
       bytes: ["x bytea DEFAULT '\\x00ff'", 'x blob DEFAULT 0x00ff'],
       drawn: ['x bigserial', 'x bigint NOT NULL DEFAULT nextval(numbers)'],
@@ -313,6 +322,31 @@ test("a sequence behind B's rows is a finding, unless A's is in the same state",
 function asUser({ address, name }) {
   return { address: Object.assign(new URL(address), { username: name }).href };
 }
+
+test('a sequence that fills no column is compared between two PostgreSQL databases, and else listed', async (context) => {
+  const made = 'CREATE SEQUENCE behind; CREATE SEQUENCE ahead;';
+  const [a, b, file] = await Promise.all([
+    database('postgres', context, `${made} CREATE SEQUENCE lost; SELECT setval('behind', 9), setval('ahead', 9)`),
+    database('postgres', context, `${made} SELECT setval('ahead', 50)`),
+    database('sqlite', context),
+  ]);
+  const { said, counts } = await compare(a, b);
+  expect(said).toEqual([
+    "behind.last_value would get the id 1 next on B, but A's sequence has already reached 9",
+    'lost is a sequence that B lacks',
+  ]);
+  expect(counts.matched).toBe(1);
+  expect((await compare(a, file)).notCompared).toEqual(['sequences that fill no column by themselves']);
+});
+
+test('a table goes by its own name wherever the search path finds it, as after pgloader', async (context) => {
+  const shop = 'CREATE TABLE t (id bigint PRIMARY KEY, parent bigint REFERENCES t (id)); INSERT INTO t VALUES (1, 1);';
+  const a = await database('sqlite', context, shop);
+  const b = await database('postgres', context, `CREATE SCHEMA shop; SET search_path = shop; ${shop}`);
+  expect((await compare(a, b)).said).toEqual(['shop.t is a table that only B has', 't is a table that B lacks']);
+  await b.query(`ALTER DATABASE ${b.name} SET search_path = public, shop`);
+  expect((await compare(a, b)).verdict).toBe('pass');
+});
 
 test('what a PostgreSQL user may not read is unverified', async (context) => {
   const sql = `${COUNTED.postgres('counted', 3)} CREATE TABLE closed (x int); CREATE TABLE guarded (x int); CREATE TABLE open (x int);`;

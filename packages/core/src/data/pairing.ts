@@ -3,8 +3,9 @@ import type { Rule } from '../rules/rule.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import { groupBy } from '../support/collections.js';
 import { listed } from '../support/text.js';
-import type { Catalog, ColumnPair, DataConfig, TablePair } from '../vocabulary/data.js';
+import type { Catalog, ColumnPair, DataConfig, Table, TablePair } from '../vocabulary/data.js';
 import { UserError } from '../vocabulary/error.js';
+import { spreadPersonal } from './personal.js';
 import { tableEndpoint } from './table.js';
 
 interface Named {
@@ -74,7 +75,9 @@ function isLeftOut(rules: RuleSet, table: string, column: string | undefined, on
 
 /** Pairs the tables and columns of A and B by the config, and else by name. What a rule ignores is left out. */
 export function pairTables(a: Catalog, b: Catalog | undefined, config: DataConfig, rules: RuleSet): TablePair[] {
-  return pairByName(a.tables, b?.tables ?? [], config.tables, 'data.tables', () => false)
+  const hasSequences = a.sequences && b?.sequences;
+  const listedIn = (it?: Catalog): Table[] => [...(it?.tables ?? []), ...((hasSequences && it?.sequences) || [])];
+  const pairs = pairByName(listedIn(a), listedIn(b), config.tables, 'data.tables', () => false)
     .filter((pair) => !isLeftOut(rules, pair.name, undefined, !pair.a))
     .map((pair) => {
       const columns: ColumnPair[] = pairByName(
@@ -87,4 +90,6 @@ export function pairTables(a: Catalog, b: Catalog | undefined, config: DataConfi
       const isAdded = ({ a: own, settings }: ColumnPair): boolean => !own && !settings.transform;
       return { ...pair, columns: columns.filter((it) => !isLeftOut(rules, pair.name, it.name, isAdded(it))) };
     });
+  spreadPersonal(pairs);
+  return pairs;
 }

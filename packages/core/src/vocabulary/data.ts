@@ -107,11 +107,11 @@ export interface Trigger {
 }
 
 export interface Table {
-  /** With `SCHEMA.` before it, unless it is in the schema that the connection starts in. */
+  /** With `SCHEMA.` before it, unless the connection finds it without. */
   name: string;
   /** Its schema, if it has one, and its name there. */
   path: string[];
-  kind: 'table' | 'view';
+  kind: 'table' | 'view' | 'sequence';
   columns: Column[];
   /** Its primary key. */
   key?: string[];
@@ -131,6 +131,8 @@ export interface Table {
 export interface Catalog {
   engine: Engine;
   tables: Table[];
+  /** Those that fill no column, each with one column that stands for it. Absent where equiv does not read them. */
+  sequences?: Table[];
   /** What else the store has, in a few words each, such as `routines`. */
   notCompared?: string[];
   /** Why there may be tables that are not listed. */
@@ -156,7 +158,7 @@ export interface ColumnConfig {
   /** Gives the value that B should hold for A's. */
   // biome-ignore lint/suspicious/noExplicitAny: users annotate the values that they expect
   transform?: (value: any, row: PlainRow) => unknown;
-  /** Its values are shown only as keyed digests. Default: false. */
+  /** Its values are shown only as keyed digests. Default: only if it may repeat those of a column that is. */
   personal?: boolean;
 }
 

@@ -83,7 +83,7 @@ async function judgeRows(
   setup: DataSetup,
 ): Promise<{ judgement: Judgement; rows?: RowCounts }> {
   const unread = (unverified?: string) => ({ judgement: { differences: [], masked: nothingMasked(), unverified } });
-  if (!pair.a || !pair.b) return unread();
+  if (!pair.a || !pair.b || [pair.a.kind, pair.b.kind].includes('sequence')) return unread();
   const broken = (['a', 'b'] as const).find((side) => pair[side]?.problem);
   if (broken) return unread(`it cannot be read on ${broken.toUpperCase()}: ${pair[broken]?.problem}`);
   try {
@@ -139,6 +139,8 @@ async function compare(a: Opened, b: Opened | LaunchError, setup: DataSetup, red
     ignored.length > 0 && `Your rules leave out ${plural(ignored.length, 'table')}: ${listed(ignored, 10)}`,
   ];
   for (const message of notices) if (message) report({ type: 'notice', message });
+  if (a.catalog.sequences?.length && !b.catalog.sequences)
+    scope.notCompared.push('sequences that fill no column by themselves');
   return { ...scope, notCompared: distinct([...scope.notCompared, ...(a.catalog.notCompared ?? [])]) };
 }
 

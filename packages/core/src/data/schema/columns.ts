@@ -82,6 +82,18 @@ function compareExpressions(pair: SharedColumn, sides: Both<TableSide>, part: 'd
   return { kind, column: pair.name, words, a, b, shared, seen: `${noun} ${ours.key} ${theirs.key}` };
 }
 
+/** MySQL ignores case wherever nobody chose otherwise. That changes what may be stored only in a unique column. */
+function compareLetterCase(pair: SharedColumn, sides: Both<TableSide>): Remark {
+  const caseless = { a: pair.a.type.caseless === true, b: pair.b.type.caseless === true };
+  const change = flipped(pair.name, caseless, ['ignores letter case', 'heeds letter case']);
+  const side = caseless.a ? 'a' : 'b';
+  const { dialect, table } = sides[side];
+  const isUnique = [table.key, ...table.uniques].flat().includes(pair[side].name);
+  return change && dialect === 'mysql' && sides.a.dialect !== sides.b.dialect && !isUnique
+    ? 'how queries match texts, whose letter case MySQL ignores'
+    : change;
+}
+
 /** What a column that both sides have may hold, and what it is filled with. */
 export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remark[] {
   const { name, a, b } = pair;
@@ -99,16 +111,18 @@ export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remar
   };
   const isFreeText = a.type.family === 'text' && b.type.family === 'text' && !values.a && !values.b;
   const longest = values.a && Math.max(...values.a.map((value) => [...value].length));
-  const types = { a: { ...a.type, length: longest ?? ours.length }, b: b.type };
+  const types = {
+    a: { ...a.type, length: longest ?? ours.length },
+    b: { ...b.type, length: (values.b && longest) ?? theirs.length },
+  };
   const isUnheld =
     isFreeText && sides.b.dialect === 'sqlite' && sides.a.dialect !== 'sqlite' && b.type.length !== undefined;
-  const caseless = { a: a.type.caseless === true, b: b.type.caseless === true };
   return [
     compareTypes(name, types, { a: sides.a.dialect, b: sides.b.dialect }),
     isUnheld ? 'lengths, which SQLite does not enforce' : undefined,
     nulls,
     compareValues(pair, values, sides),
-    isFreeText ? flipped(name, caseless, ['ignores letter case', 'heeds letter case']) : undefined,
+    isFreeText ? compareLetterCase(pair, sides) : undefined,
     compareExpressions(pair, sides, 'generated'),
     a.sequence || b.sequence ? undefined : compareExpressions(pair, sides, 'default'),
   ];

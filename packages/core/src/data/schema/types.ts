@@ -51,6 +51,8 @@ function lossWithin(a: ColumnType, b: ColumnType, dialects: Both<Dialect>): stri
   if (a.family === 'text' || a.family === 'bytes') {
     const isUsual = a.length === undefined && dialects.a !== dialects.b && (b.length ?? 0) >= ROOMY;
     if ((b.length ?? ENDLESS) < (a.length ?? ENDLESS) && !isUsual) return 'has a shorter maximum length';
+    const isHeld = dialects.a !== 'sqlite' && dialects.b !== 'sqlite' && a.declared.includes(`(${a.length})`);
+    if (isHeld && (b.length ?? ENDLESS) > (a.length ?? ENDLESS)) return 'has a longer maximum length';
     return b.charset && b.charset !== a.charset && !(b.charset === 'utf8mb3' && a.charset)
       ? `holds only the characters of ${b.charset}`
       : undefined;
@@ -96,6 +98,15 @@ export function compareTypes(column: string, { a, b }: Both<ColumnType>, dialect
   if (a.family === 'any') return 'the types of columns that declare none on A';
   const unknown = [a, b].find(({ family, item }) => (item?.family ?? family) === 'other');
   if (unknown && dialects.a !== dialects.b) return `the type ${unknown.declared}`;
+  // One model of an ORM is INTEGER in every engine, and the rows show whether today's values fit.
+  if (
+    dialects.a === 'sqlite' &&
+    /^int(?:eger)?$/i.test(a.declared) &&
+    b.family === 'integer' &&
+    b.bits === 32 &&
+    !b.unsigned
+  )
+    return "whether SQLite's INTEGER columns will outgrow the 32 bits that they have on B";
   const loss = lossOf(a, b, dialects);
   if (!loss) return undefined;
   const [ours, theirs] = [a, b].map(({ declared, length }) =>

@@ -27,7 +27,7 @@ const isJson = (definition: readonly Piece[]): boolean =>
 function typeOf(row: Found, definition: readonly Piece[]): ColumnType {
   const declared = `${row.declared}`;
   if (declared.startsWith('enum(')) return { family: 'enum', declared, values: namesIn(piecesOf(declared, 'mysql')) };
-  if (isJson(definition)) return { family: 'json', declared };
+  if (isJson(definition)) return { family: 'json', declared: 'json' };
   const type = mysqlType(declared);
   if (type.family !== 'text') return type;
   if (!WHOLE_CHARSET.test(`${row.charset}`)) type.charset = `${row.charset}`.replace(/^utf8$/, 'utf8mb3');

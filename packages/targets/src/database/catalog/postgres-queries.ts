@@ -11,8 +11,10 @@ const namesOf = (table: string, numbers: string): string => `
   ARRAY(SELECT attname FROM unnest(${numbers}) WITH ORDINALITY AS k(number, place)
     JOIN pg_attribute ON attrelid = ${table} AND attnum = number ORDER BY place)`;
 
+const NAMED = 'n.nspname AS schema, c.relname AS name, pg_table_is_visible(c.oid) AS visible';
+
 export const TABLES = asJson(`
-  SELECT c.oid AS id, n.nspname AS schema, c.relname AS name, c.relkind AS kind,
+  SELECT c.oid AS id, ${NAMED}, c.relkind AS kind,
     CASE
       WHEN NOT has_schema_privilege(n.oid, 'USAGE') OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid
         AND attnum > 0 AND NOT attisdropped AND NOT has_column_privilege(c.oid, attnum, 'SELECT'))
@@ -27,7 +29,7 @@ export const TABLES = asJson(`
   ORDER BY 2, 3`);
 
 export const DATABASE = asJson(`
-  SELECT coalesce($1::text, current_schema()) AS home, current_setting('server_encoding') AS encoding,
+  SELECT current_setting('server_encoding') AS encoding,
     EXISTS (SELECT FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace WHERE ${isUsers('pg_proc', 'p.oid')})
       AS routines`);
 
@@ -57,7 +59,7 @@ export const TYPES = asJson(`
 
 /** With those of other schemas that a default draws from. */
 export const SEQUENCES = asJson(`
-  SELECT c.oid AS id, format('%I.%I', n.nspname, c.relname) AS quoted, seqincrement::text AS step,
+  SELECT c.oid AS id, ${NAMED}, format('%I.%I', n.nspname, c.relname) AS quoted, seqincrement::text AS step,
     has_schema_privilege(n.oid, 'USAGE') AND has_sequence_privilege(seqrelid, 'SELECT') AS readable
   FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE ${isUsers('pg_class', 'c.oid')}
@@ -66,7 +68,7 @@ export const SEQUENCES = asJson(`
 export const CONSTRAINTS = asJson(`
   SELECT conrelid AS owner, contype AS kind, pg_get_expr(conbin, conrelid) AS expression,
     ${namesOf('conrelid', 'conkey')} AS columns, ${namesOf('confrelid', 'confkey')} AS "references",
-    n.nspname AS schema, c.relname AS name, confdeltype AS "onDelete", confupdtype AS "onUpdate",
+    ${NAMED}, confdeltype AS "onDelete", confupdtype AS "onUpdate",
     convalidated AS validated, condeferred AS deferred
   FROM pg_constraint LEFT JOIN pg_class c ON c.oid = confrelid LEFT JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE conrelid = ANY ($1::oid[]) AND contype IN ('c', 'f', 'x') AND conparentid = 0 ORDER BY conname`);

@@ -6,7 +6,11 @@ import { postgresType } from './types.js';
 interface Named {
   schema: string;
   name: string;
+  /** The search path finds it by its name alone. */
+  visible: boolean;
 }
+
+const nameOf = ({ schema, name, visible }: Named): string => (visible ? name : `${schema}.${name}`);
 
 interface TableRow extends Named {
   id: string;
@@ -99,8 +103,8 @@ function columnOf(row: ColumnRow, types: Types, sequence: Sequence | undefined, 
 }
 
 /** Only a sequence's own row tells where it stands once it has been set and not yet called. */
-async function readSequences(query: Query, schema?: string): Promise<Map<string, Sequence>> {
-  const rows = await rowsOf<{ id: string; quoted: string; step: string; readable: boolean }>(
+async function readSequences(query: Query, schema?: string): Promise<Map<string, Named & { sequence: Sequence }>> {
+  const rows = await rowsOf<Named & { id: string; quoted: string; step: string; readable: boolean }>(
     query,
     sql.SEQUENCES,
     schema ?? null,
@@ -114,12 +118,22 @@ async function readSequences(query: Query, schema?: string): Promise<Map<string,
     ),
   );
   return new Map(
-    rows.map(({ id, step }, index) => {
+    rows.map(({ id, step, ...named }, index) => {
       const [next] = nexts[index] ?? [];
-      return [id, { step: BigInt(step), ...(next && { next: BigInt(next) }) }];
+      return [id, { ...named, sequence: { step: BigInt(step), ...(next && { next: BigInt(next) }) } }];
     }),
   );
 }
+
+const looseSequence = (named: Named, sequence: Sequence): Table => ({
+  name: nameOf(named),
+  path: [named.schema, named.name],
+  kind: 'sequence',
+  columns: [{ name: 'last_value', type: { family: 'integer', declared: 'bigint' }, nullable: false, sequence }],
+  uniques: [],
+  checks: [],
+  foreignKeys: [],
+});
 
 function keysOf(indexes: readonly IndexRow[]): Pick<Table, 'key' | 'uniques' | 'uniqueIndexes'> {
   const uniques = indexes.filter(({ unique, primary }) => unique && !primary);
@@ -135,8 +149,8 @@ function keysOf(indexes: readonly IndexRow[]): Pick<Table, 'key' | 'uniques' | '
 
 /** The tables of one schema, or of all the user's. No query here fails for want of a right, as that would end the snapshot. */
 export async function postgresCatalog(query: Query, schema?: string): Promise<Catalog> {
-  type DatabaseRow = { home?: string; encoding: string; routines: boolean };
-  const [{ home, encoding, routines }] = (await rowsOf(query, sql.DATABASE, schema ?? null)) as [DatabaseRow];
+  type DatabaseRow = { encoding: string; routines: boolean };
+  const [{ encoding, routines }] = (await rowsOf(query, sql.DATABASE, schema ?? null)) as [DatabaseRow];
   const listed = await rowsOf<TableRow>(query, sql.TABLES, schema ?? null);
   const byTable = async <Row>(text: string): Promise<(id: string) => Row[]> => {
     const rows = await rowsOf<Row & { owner: string }>(query, text, `{${listed.map(({ id }) => id)}}`);
@@ -149,7 +163,6 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
   const triggers = await byTable<TriggerRow>(sql.TRIGGERS);
   const types = new Map((await rowsOf<TypeRow>(query, sql.TYPES)).map((type) => [type.id, type]));
   const sequences = await readSequences(query, schema);
-  const nameOf = (it: Named): string => (it.schema === home ? it.name : `${it.schema}.${it.name}`);
 
   const tables = listed.map(({ id, ...row }): Table => {
     const ofKind = (wanted: string): ConstraintRow[] => constraints(id).filter(({ kind }) => kind === wanted);
@@ -157,7 +170,7 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
       name: nameOf(row),
       path: [row.schema, row.name],
       kind: 'vm'.includes(row.kind) ? 'view' : 'table',
-      columns: columns(id).map((it) => columnOf(it, types, sequences.get(it.sequence ?? ''), encoding)),
+      columns: columns(id).map((it) => columnOf(it, types, sequences.get(it.sequence ?? '')?.sequence, encoding)),
       ...keysOf(indexes(id)),
       checks: [...ofKind('c').map(({ expression }) => expression), ...columns(id).flatMap((it) => checksOf(it, types))],
       foreignKeys: ofKind('f').map((key) => ({
@@ -187,7 +200,6 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
   });
   await readContents(query, tables, { quote: doubleQuoted, asText: (expression) => `${expression}::text` });
   const used = new Set(listed.flatMap(({ id }) => columns(id).map(({ sequence }) => sequence)));
-  const hasLoose = [...sequences.keys()].some((id) => !used.has(id));
-  const notCompared = thoseOf({ routines, 'sequences that fill no column by themselves': hasLoose });
-  return { engine: 'postgres', tables, notCompared };
+  const loose = [...sequences].flatMap(([id, it]) => (used.has(id) ? [] : [looseSequence(it, it.sequence)]));
+  return { engine: 'postgres', tables, sequences: loose, notCompared: thoseOf({ routines }) };
 }
