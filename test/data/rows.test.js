@@ -192,6 +192,34 @@ test('Secrets and personal values are compared exactly, and never shown or store
   await expect(failing(() => BigInt('?'))).rejects.toThrow('Cannot convert ? to a BigInt');
 });
 
+test('A setting is hidden where its row names it as a secret', async (context) => {
+  const settings = (rows) =>
+    `CREATE TABLE settings (id INTEGER PRIMARY KEY, name TEXT, value TEXT); INSERT INTO settings VALUES ${rows}`;
+  const [a, b] = await sides(
+    context,
+    ['sqlite', settings("(1, 'smtp_password', 'private-one'), (2, 'stripe.api_key', 'private-two')")],
+    ['sqlite', settings("(1, 'smtp_password', 'private-six'), (3, 'theme', 'dark')")],
+  );
+  const { inRows, everything } = await compare(a, b);
+  expect(inRows).toHaveLength(3);
+  expect(everything()).toContain('dark');
+  expect(JSON.stringify(inRows) + everything()).not.toContain('private');
+});
+
+test('A rounding is named where the column has room for more, and a long decimal is not taken for a float', async (context) => {
+  const table = (row) =>
+    `CREATE TABLE t (id int PRIMARY KEY, roomy numeric(12, 4), long numeric(40, 20)); INSERT INTO t VALUES (1, ${row})`;
+  const [a, b] = await sides(
+    context,
+    ['postgres', table('2.3456, 12345678901234567890.12345678901234567891')],
+    ['postgres', table('2.35, 12345678901234567890.12345678901234567893')],
+  );
+  expect((await compare(a, b)).summaries).toEqual([
+    't.long is off in its last digits on B in 1 row',
+    't.roomy is rounded to 2 places on B in 1 row',
+  ]);
+});
+
 const RUN_SQL = `const client = new (require('pg').Client)(process.argv[1]);
   client.connect().then(() => client.query(process.argv[2])).then(() => client.end())`;
 

@@ -18,6 +18,11 @@ const SHORTEST_QUOTE = 4;
 
 const childOf = (value: Maybe, key: Key): Maybe => (isTree(value) ? (value as Fields)[key] : undefined);
 
+/** As in a table of settings, where one column names what another holds. */
+const isSecretSetting = (column: string, row: Fields): boolean =>
+  /val(?:ue)?$/i.test(column) &&
+  Object.entries(row).some(([name, it]) => name !== column && typeof it === 'string' && isSecretName(it));
+
 /** Keeps a table's secrets and personal data out of all that is shown or stored. */
 export class Discretion {
   private readonly root: Cursor<true>;
@@ -81,7 +86,8 @@ export class Discretion {
   }
 
   /** A column's value as it may be shown: itself, unless some of it is hidden. `other` is the other side's. */
-  show(column: string, value: Maybe, other?: Maybe): Maybe {
+  show(column: string, value: Maybe, other?: Maybe, row: Fields = {}): Maybe {
+    if (isSecretSetting(column, row)) return this.mark(value);
     const at = descend(this.root, column, value);
     return this.hidesColumn(column) || this.isHidden(column, at) ? this.mark(value) : this.within(value, other, at);
   }
@@ -105,8 +111,8 @@ export class Discretion {
     const said = message.toLowerCase();
     const runs = Array.from(said.slice(SHORTEST_QUOTE - 1), (_, at) => said.slice(at, at + SHORTEST_QUOTE));
     let quotes = false;
-    for (const [column, value] of rows.flatMap((row) => Object.entries(row))) {
-      if (this.show(column, value) === value) continue;
+    for (const [column, value, row] of rows.flatMap((row) => Object.entries(row).map((it) => [...it, row] as const))) {
+      if (this.show(column, value, undefined, row) === value) continue;
       eachText([value, bytesOf(value)?.toString() ?? null], (written) => {
         const text = written.toLowerCase();
         quotes ||= text !== '' && (said.includes(text) || runs.some((run) => text.includes(run)));

@@ -17,7 +17,7 @@ function roundings(ours: bigint, theirs: bigint, scale: number, kept: number, de
   const fitting: number[] = [];
   for (let places = kept; places < Math.min(scale, MOST_PLACES) && gap < tenTo(scale - places); places++)
     fitting.push(places);
-  const choice = declared === undefined ? fitting : fitting.filter((it) => it === declared);
+  const choice = declared !== undefined && fitting.includes(declared) ? [declared] : fitting;
   const likeliest = choice.includes(2) ? [2, ...choice.filter((it) => it !== 2)] : choice;
   const rounded = likeliest.filter((places) => gap * 2n <= tenTo(scale - places));
   const cut = distance(theirs, 0n) < distance(ours, 0n) ? likeliest : [];
@@ -50,12 +50,13 @@ export function numberCauses(a: string, b: string, type: ColumnType | undefined)
   const held = type?.loose ? undefined : type;
   const declared = held?.family === 'integer' ? 0 : held?.family === 'decimal' ? held.scale : undefined;
   const rounded = roundings(ours, theirs, scale.places, decimalPlaces(exact), declared);
-  if (declared !== undefined && rounded.length > 0) return rounded;
+  if (declared !== undefined && scale.places > declared && rounded.length > 0) return rounded;
   const [x, y] = [Number(a), Number(b)];
   if (Math.fround(x) !== Math.fround(y) || !Number.isFinite(Math.fround(x)))
     return [...rounded, ...overflows(ours, theirs, tenTo(scale.places), exact, held)];
   // A double may be written by its shortest name or with all its digits, and so may a 32-bit float.
-  const double = x === y ? ['rounded to a 64-bit float'] : [];
+  const isDouble = x === y && [y.toPrecision(17), y.toPrecision(100)].some((it) => exactNumber(it) === exact);
+  const double = isDouble ? ['rounded to a 64-bit float'] : [];
   const isFloat = Math.fround(y) === y || Number(y.toPrecision(9)) === y;
   if (isFloat && type?.family === 'float' && type.bits === 32) return [FLOAT];
   const known = imprecise(a, b, true);

@@ -16,7 +16,8 @@ export function fieldsOf(layout: Layout, indexes: readonly number[], side: Side,
 
 /** `id=7, name="Ann"`, in full. `other` is the row that it is set against. */
 export function writeFields(fields: Fields, discretion: Discretion, other: Fields = {}): string {
-  const write = ([name, value]: [string, Value]) => `${name}=${canonical(discretion.show(name, value, other[name]))}`;
+  const write = ([name, value]: [string, Value]) =>
+    `${name}=${canonical(discretion.show(name, value, other[name], fields))}`;
   return Object.entries(fields).map(write).join(', ');
 }
 

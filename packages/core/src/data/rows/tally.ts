@@ -127,10 +127,11 @@ export class RowTally {
     const key = this.written(layout.key ?? layout.all, 'a', a, b);
     const [column] = change.path;
     const [ours, theirs] = change.cells;
+    const row = fieldsOf(layout, layout.all, 'a', a);
     const cells: [Value | undefined, Value | undefined] =
       column === undefined
         ? [this.written(layout.all, 'a', a, b), this.written(layout.all, 'b', b, a)]
-        : [discretion.show(`${column}`, ours, theirs), discretion.show(`${column}`, theirs, ours)];
+        : [discretion.show(`${column}`, ours, theirs, row), discretion.show(`${column}`, theirs, ours, row)];
     const values = cells[0] === ours && cells[1] === theirs ? ([change.a, change.b] as const) : cells;
     const [left, right] = excerptsOf(values, [canonical(values[0]), canonical(values[1])]);
     const seen = [key, canonical(cells[0]), canonical(cells[1])].join('\0');
