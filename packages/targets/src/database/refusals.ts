@@ -1,4 +1,4 @@
-import { type Dialect, sqlTokens } from '#core';
+import type { Dialect } from '#core';
 import type { Result } from './database.js';
 
 export const WRITE_IN_READ = 'a write in a read-only transaction';
@@ -84,21 +84,5 @@ export function refusalOf(dialect: Dialect, code: string | number, message: stri
   return { error: known ?? `${dialect} error ${code === 'SQLITE_ERROR' ? `"${message}"` : code}`, message };
 }
 
-const QUERIES = ['(', 'select', 'with', 'values', 'table', 'show', 'explain', 'describe', 'desc'];
-
-/**
- * Whether a read-only transaction holds a statement. It would not hold one that ends it, changes a setting, runs a script
- * or writes to a file of the server.
- */
-export function isQuery(sql: string, dialect: Dialect): boolean {
-  const words = sqlTokens(sql, dialect).flatMap(({ kind, value }) =>
-    kind === 'word' || kind === 'sign' ? value : '_',
-  );
-  const text = words.join(' ');
-  // SQLite applies a pragma as soon as it is prepared.
-  if (/^(?:explain (?:query plan )?)?pragma /.test(text))
-    return !/[=(]/.test(text) || /^pragma (?:\w+ \. )?\w+_(?:x?info|list|check) \(/.test(text);
-  return QUERIES.includes(words[0] ?? '') && !/\binto (?:outfile|dumpfile)\b/.test(text);
-}
-
+/** A read-only transaction would not hold a statement that ends it, changes a setting or writes to a file of the server. */
 export const NOT_A_QUERY: Result = { error: WRITE_IN_READ, message: 'only a query can run as a read' };

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { Family, Row } from '#core';
+import { type Family, isReadingSql, type Row } from '#core';
 import { mysqlCatalog, quote } from '../catalog/mysql.js';
 import { batchesOf, resultOf, type Sent, type Server, sessionOf, setUp } from '../connection.js';
 import type { Result, Session, Snapshot } from '../database.js';
-import { isQuery, NOT_A_QUERY, refusalOf, WRITE_IN_READ } from '../refusals.js';
+import { NOT_A_QUERY, refusalOf, WRITE_IN_READ } from '../refusals.js';
 import { snapshotOf } from '../same-table.js';
 import { type Spelling, selectOf } from '../select.js';
 import { UTC } from './cells.js';
@@ -123,7 +123,7 @@ export async function session(server: Server): Promise<Session> {
     };
     hasWritten ||= writes;
     if (writes) return answer();
-    if (!isQuery(sql, 'mysql')) return connection.prepare(sql).then(() => NOT_A_QUERY);
+    if (!isReadingSql(sql)) return connection.prepare(sql).then(() => NOT_A_QUERY);
     const nested = hasWritten && (await connection.inTransaction());
     if (nested && (await wouldWrite(sql))) return NOT_A_QUERY;
     await query(nested ? 'SAVEPOINT equiv' : 'START TRANSACTION READ ONLY');

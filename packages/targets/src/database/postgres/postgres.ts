@@ -1,9 +1,9 @@
-import { type Family, sqlTokens } from '#core';
+import { type Family, isReadingSql, sqlTokens } from '#core';
 import { doubleQuoted } from '../catalog/contents.js';
 import { postgresCatalog } from '../catalog/postgres.js';
 import { batchesOf, resultOf, type Server, sessionOf, setUp } from '../connection.js';
 import type { Result, Session, Snapshot } from '../database.js';
-import { isQuery, NOT_A_QUERY, refusalOf } from '../refusals.js';
+import { NOT_A_QUERY, refusalOf } from '../refusals.js';
 import { snapshotOf } from '../same-table.js';
 import { type Spelling, selectOf } from '../select.js';
 import { parameterOf } from './cells.js';
@@ -116,7 +116,7 @@ export async function session(server: Server): Promise<Session> {
     // Once a transaction has read, it cannot be made writable.
     await query(`${opening}; ${set('LOCAL', hasWritten ? OUTPUT : settingsOf(server))} SELECT 1`);
     try {
-      if (isQuery(sql, 'postgres')) return await resultOf(connection, { sql, params }, timeout);
+      if (isReadingSql(sql)) return await resultOf(connection, { sql, params }, timeout);
       await connection.parse(sql);
       return NOT_A_QUERY;
     } finally {

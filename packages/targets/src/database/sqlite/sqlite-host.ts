@@ -1,8 +1,8 @@
 // The process that runs a session's statements. The driver cannot interrupt one, so only a kill stops it.
-import { messageOf, type Row, sqlTokens } from '#core';
+import { isReadingSql, messageOf, type Row, sqlTokens } from '#core';
 import { sqliteType } from '../catalog/types.js';
 import type { Result } from '../database.js';
-import { isQuery, NOT_A_QUERY, refusalOf } from '../refusals.js';
+import { NOT_A_QUERY, refusalOf } from '../refusals.js';
 import { Batch, TOO_LARGE } from '../rows.js';
 import type { Statement } from '../select.js';
 import { openFile, rowsOf, type SqliteFile, toCells } from './file.js';
@@ -24,7 +24,7 @@ const bound = (params: Row): Row =>
 function run({ sql, params, writes }: Asked): Reply {
   const tokens = sqlTokens(sql, 'sqlite');
   const verb = tokens[0]?.value ?? '';
-  if (!writes && !isQuery(sql, 'sqlite')) {
+  if (!writes && !isReadingSql(sql)) {
     if (!tokens.some(({ value }) => value === 'pragma')) file.prepare(sql);
     return NOT_A_QUERY;
   }
