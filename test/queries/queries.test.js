@@ -190,6 +190,17 @@ test('without reset, a default in an inserted row is a made value, and a stored 
   );
 });
 
+test('a column that differs in thousands of rows hides no other difference', async (context) => {
+  const table = (
+    side,
+    last,
+  ) => `CREATE TABLE t AS WITH RECURSIVE c(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM c WHERE id < 2000)
+    SELECT id, '${side}' || id AS name, iif(id = 2000, ${last}, 0) AS n FROM c`;
+  const { cwd } = await sides(context, 'sqlite', { a: table('a', 1), b: table('b', 7) });
+  const { findings } = await diff({ cwd, cases: [{ sql: 'SELECT * FROM t' }] });
+  expect(findings.map(({ at }) => at).sort()).toEqual(['$.rows[*].n', '$.rows[*].name']);
+});
+
 test('a run that shows nothing does not pass', async (context) => {
   const { cwd, a, b } = await sides(context, 'postgres');
   const cases = [{ sql: 'SELECT * FROM users' }];

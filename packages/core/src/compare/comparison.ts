@@ -51,6 +51,8 @@ export interface Container {
 /** One case keeps at most this many differences. Past that, one more stands for the rest. */
 const MOST_DIFFERENCES = 500;
 const MOST_VALUES_OF_A_FINDING = 25;
+/** Once a place has had so many more values than can be listed, its other differences are not even described. */
+const MOST_UNLISTED = 1000;
 
 /** The state of one walk over two observations. */
 export class Comparison {
@@ -63,6 +65,7 @@ export class Comparison {
   failed = false;
   private trials = 0;
   private readonly kept = new Map<string, Set<string | undefined>>();
+  private readonly unlisted = new Map<string, number>();
   private readonly unlike = new Map<Value[], Set<Value[]>>();
 
   constructor(readonly setting: Setting) {}
@@ -118,6 +121,7 @@ export class Comparison {
       return undefined;
     }
     if (this.differences.length > MOST_DIFFERENCES) return undefined;
+    if (this.unlisted.size > 0 && (this.unlisted.get(this.place) ?? 0) > MOST_UNLISTED) return undefined;
     const [a, b] = values();
     const difference = describe({ kind, path: this.path, a, b, words }, this.setting);
     this.add(difference);
@@ -133,6 +137,8 @@ export class Comparison {
   private add(difference: Difference): void {
     const key = `${difference.change} ${difference.at}`;
     const values = this.kept.get(key) ?? new Set();
+    if (values.size > MOST_VALUES_OF_A_FINDING)
+      this.unlisted.set(difference.at, (this.unlisted.get(difference.at) ?? 0) + 1);
     if (
       values.has(difference.values) ||
       values.size > MOST_VALUES_OF_A_FINDING ||

@@ -66,8 +66,13 @@ function reread(own: Side, other: Side): void {
 function inOrderOf(a: Side, b: Side): Value[] | undefined {
   if (a.rows.length !== b.rows.length) return undefined;
   const left = groupBy(b.rows.toReversed(), (row) => JSON.stringify(row));
-  const rows = a.rows.map((row) => left.get(JSON.stringify(row))?.pop());
-  return rows.every((row) => row !== undefined) ? rows : undefined;
+  const rows: Value[] = [];
+  for (const row of a.rows) {
+    const like = left.get(JSON.stringify(row))?.pop();
+    if (like === undefined) return undefined;
+    rows.push(like);
+  }
+  return rows;
 }
 
 /** A column that the other side lacks is one difference, so it is left out of the list where the rows show it. */
