@@ -6,6 +6,12 @@ export interface CallOptions {
   timeout?: number;
   /** Under a rate limit: `shed` gives the call up rather than wait long, and `none` lets a client's own go at once. */
   pacing?: 'shed' | 'none';
+  /** Set for one of a flow's cases, whose side effects are then part of its answer. */
+  effects?: {
+    write: boolean;
+    /** What A did for the case before. Its recording then answers the outgoing calls. */
+    recorded?: Observation;
+  };
 }
 
 /** A target that is running. */
@@ -29,6 +35,8 @@ export interface Target {
   restartable: boolean;
   /** Any call may change its state, as a function's may. It takes one flow at a time, and is asked again by whole flows. */
   stateful?: boolean;
+  /** The side effects that its answers hold, in order: `call:NAME` for each dependency, and `table:NAME` or `table:*`. */
+  watched?: string[];
   /** The credentials among its own headers. */
   secrets: Secrets;
   open(): Promise<Instance>;

@@ -19,7 +19,7 @@ const ROOTS: Partial<Record<string, string>> = {
   body: 'body',
   stdout: 'body',
 };
-const IN_PART = /^(stdout|stderr|error|mutated-args|(?:file|table):.+?)(?: (\$(?:[.[].*)?|\/.*|css:.*))?$/s;
+const IN_PART = /^(stdout|stderr|error|mutated-args|(?:file|table|call):.+?)(?: (\$(?:[.[].*)?|\/.*|css:.*))?$/s;
 
 function partNamed(name: string): Segment {
   if (!name.includes('*')) return { type: 'key', key: name };

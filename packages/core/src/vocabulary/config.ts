@@ -5,6 +5,7 @@ import type { LatencyConfig } from '../support/latency.js';
 import type { BuildConfig } from './build.js';
 import type { CheckConfig, PriorityCase } from './check.js';
 import type { DataConfig } from './data.js';
+import type { DependencyConfig, EffectsConfig } from './effects.js';
 import type { ExploreConfig } from './explore.js';
 import type { Side } from './observation.js';
 import type { PluginConfig, PluginTargetConfig } from './plugin.js';
@@ -195,6 +196,9 @@ export interface Config {
   plugins?: PluginConfig[];
   map?: MapConfig;
   data?: DataConfig;
+  /** The services that the sides call, by a name of your choice. */
+  dependencies?: Record<string, DependencyConfig>;
+  effects?: EffectsConfig;
   redact?: RedactConfig[];
   /** Names credentials. Each is given by the name of its secret, as `equiv secrets` lists it, or by its value. */
   identities?: Record<string, string | undefined>;

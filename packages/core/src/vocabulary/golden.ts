@@ -36,6 +36,8 @@ export interface Golden extends Flow<Step> {
   keyId?: string;
   /** The places of the config's `redact` that it was redacted under, a list for each time. B's answers go through the same. */
   redacted?: RedactConfig[][];
+  /** The side effects that were looked for: see `Target.watched`. */
+  watched?: string[];
   /** A's origin, where B may take it over. */
   origin?: string;
 }

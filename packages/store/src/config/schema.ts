@@ -132,6 +132,17 @@ const data = object({
   lag: duration,
 });
 
+const address: Schema = { type: ['integer', 'string'], description: 'a port, or HOST:PORT' };
+
+const dependencies: Schema = {
+  type: 'object',
+  propertyNames: { pattern: '^[A-Za-z][\\w-]{0,39}$', description: 'a name of letters, digits and dashes' },
+  additionalProperties: object(
+    { url: service.properties?.url as Schema, env: text, port: object({ a: address, b: address }) },
+    'url',
+  ),
+};
+
 const spec: Schema = { ...object({ file: text, basePath: path }, 'file'), type: ['string', 'object'] };
 
 const extensions = list({
@@ -234,6 +245,8 @@ export const CONFIG_SCHEMA = object({
     response: code('function'),
   }),
   data,
+  dependencies,
+  effects: object({ settle: duration, tables: list(text) }),
   redact: list({ ...object({ at: text, endpoint: text }, 'at'), type: ['string', 'object'] }),
   identities: {
     ...texts,
