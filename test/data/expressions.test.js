@@ -1,9 +1,9 @@
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DIALECTS } from '#core';
 import { column } from '../../packages/core/dist/data/schema/expression.js';
 import { readExpression } from '../../packages/core/dist/data/schema/read-expression.js';
+import { DIALECTS } from '../../packages/core/dist/index.js';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 const scope = (name) => (['x', 'y'].includes(name) ? column(name, 'integer') : undefined);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
-import { driver } from '#core';
-import { databaseAt, LaunchError } from '#targets';
+import { driver } from '../../packages/core/dist/index.js';
+import { databaseAt, LaunchError } from '../../packages/targets/dist/index.js';
 import { DATABASE_PASSWORD, database } from '../support/databases.js';
 
 const failureAt = (address) =>

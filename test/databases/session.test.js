@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { databaseAt } from '#targets';
+import { databaseAt } from '../../packages/targets/dist/index.js';
 import { database, ENGINES } from '../support/databases.js';
 
 const SHOP = `CREATE TABLE teas (id int PRIMARY KEY, name varchar(5) NOT NULL UNIQUE, stock smallint CHECK (stock >= 0));

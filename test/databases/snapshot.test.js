@@ -1,6 +1,6 @@
 import { linkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { databaseAt } from '#targets';
+import { databaseAt } from '../../packages/targets/dist/index.js';
 import { database, ENGINES } from '../support/databases.js';
 
 async function open(address) {

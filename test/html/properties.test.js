@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { nothingMasked, pairItems } from '#core';
+import { nothingMasked, pairItems } from '../../packages/core/dist/index.js';
 import { RunRecords } from '../../packages/store/dist/evidence/run-records.js';
 import { TrafficLog } from '../../packages/store/dist/evidence/traffic-log.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonical, cellReader } from '#core';
+import { canonical, cellReader } from '../../packages/core/dist/index.js';
 import { holds } from './support.js';
 
 const LOOSE = { family: 'text', loose: true };

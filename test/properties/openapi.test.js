@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputText, loadSpec } from '#inputs';
+import { InputText, loadSpec } from '../../packages/inputs/dist/index.js';
 import { sample } from '../../packages/inputs/dist/openapi/sample.js';
 import { project } from '../support/project.js';
 

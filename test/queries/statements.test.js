@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DIALECTS, isReadingSql, splitSql, sqlTokens } from '#core';
+import { DIALECTS, isReadingSql, splitSql, sqlTokens } from '../../packages/core/dist/index.js';
 
 const SEEDED = { seed: 8, numRuns: 300 };
 const tricky = fc.string({
