@@ -2,6 +2,7 @@ import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { record, report, test as runTest } from 'equiv';
 import { describe, expect, test, vi } from 'vitest';
+import { database } from '../support/databases.js';
 import { installations } from '../support/installed.js';
 import { project, ROOT, reads } from '../support/project.js';
 import { freePort, json, serve } from '../support/server.js';
@@ -336,3 +337,19 @@ test('the example migration is green, and goes red where its README says', async
 });
 
 testMatchers(repoFor);
+
+test('the goldens of queries are tests too', async (context) => {
+  const sideWith = async (note) => {
+    const sql = `CREATE TABLE t (id INTEGER, note TEXT); INSERT INTO t VALUES (1, ${note})`;
+    return { database: (await database('sqlite', context, sql)).address };
+  };
+  const repo = await repoFor(4, context, {
+    'equiv.config.json': { a: await sideWith("''"), b: await sideWith('NULL'), inputs: ['t.sql'] },
+    't.sql': '-- name: ids\nSELECT id FROM t;\n-- name: notes\nSELECT note FROM t;',
+  });
+  await record({ cwd: repo.dir });
+  // The installation has no driver of its own.
+  const run = await repo.vitest([], { NODE_PATH: join(ROOT, 'node_modules') });
+  expect(run).toMatchObject({ code: 1, passed: ['ids'], failed: ['notes'] });
+  expect(run.text).toContain('$.rows[*].note is "" on A and null on B');
+});
