@@ -1,4 +1,7 @@
 import { endingOf, SUCCESS } from '../calls/call.js';
+import { compareOutgoing } from '../effects/compare-calls.js';
+import { pairReplies } from '../effects/dependency-values.js';
+import { isCallPart } from '../effects/part-names.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
 import { descend, type PlaceTree, select } from '../places/place-tree.js';
@@ -63,18 +66,37 @@ function putBehind(differences: readonly Difference[], kind: DifferenceKind): vo
   for (const difference of differences) difference.behind = [...(difference.behind ?? []), kind];
 }
 
+/** What the sides did besides answering. It comes after the body, which pairs the ids that it repeats. */
+function compareTheRest(comparison: Comparison, a: View, b: View, root: At, strict: readonly Rule[]): void {
+  if (!a.answer.parts && !b.answer.parts) return;
+  const isStrict = (part: string): boolean => strict.some(({ at }) => select({ [part]: null }, at).length > 0);
+  compareOutgoing(comparison, a.answer, b.answer, root);
+  compareParts(comparison, a, b, root, isStrict);
+}
+
+const isUnrecorded = ({ kind }: Difference): boolean => kind === 'unrecorded-call';
+
+/** Another ending stands for all the rest, but for a call with no recording: the error that B got for that may be its cause. */
+function putBehindStatus(differences: readonly Difference[]): void {
+  if (!differences.some(isUnrecorded)) putBehind(differences.slice(1), 'status');
+  else
+    putBehind(
+      differences.slice(1).filter(({ at }) => !isCallPart(at)),
+      'status',
+    );
+}
+
 /** What a command, a function or a database did. Another ending stands for all the rest. */
 function compareCalls(comparison: Comparison, a: View, b: View, root: At, strict: readonly Rule[]): void {
   const newEnding = compareAs(comparison, 'status', 'status', endingOf(a.answer), endingOf(b.answer), root);
-  const isStrict = (part: string): boolean => strict.some(({ at }) => select({ [part]: null }, at).length > 0);
   // A statement that fails gives nothing else.
   if (comparison.setting.ending === 'result' && (endingOf(a.answer) === SUCCESS) !== (endingOf(b.answer) === SUCCESS))
     return;
   if (!compareRowSets(comparison, a, b, root)) compareBodies(comparison, a, b, root);
   compareStrictly(comparison, a, b, strict);
-  compareParts(comparison, a, b, root, isStrict);
+  compareTheRest(comparison, a, b, root, strict);
   if (a.answer.ending?.at === 'outcome') for (const view of [a, b]) doubtUnseen(comparison, view, root);
-  if (newEnding) putBehind(comparison.differences.slice(1), 'status');
+  if (newEnding) putBehindStatus(comparison.differences);
 }
 
 function compareAnswers(comparison: Comparison, ours: Answer, theirs: Answer, options: JudgeOptions): void {
@@ -116,8 +138,8 @@ function compareAnswers(comparison: Comparison, ours: Answer, theirs: Answer, op
   compareValues(comparison, heads[0], heads[1], root);
   if (differences.length === beforeHead && isRespelled(ours, theirs)) comparison.masked.representation++;
   compareStrictly(comparison, a, b, strict);
-  if (newStatus && Math.floor(ours.status / 100) !== Math.floor(theirs.status / 100))
-    putBehind(differences.slice(1), 'status');
+  compareTheRest(comparison, a, b, root, strict);
+  if (newStatus && Math.floor(ours.status / 100) !== Math.floor(theirs.status / 100)) putBehindStatus(differences);
 }
 
 /** Why an answer that matches A's may not be B's own. */
@@ -155,7 +177,13 @@ export function judge(a: Observation, b: Observation, options: JudgeOptions): Ju
     comparison.path.push('status');
     comparison.differ('no-answer', () => [endingOf(a), b.reason], `B did not answer: ${b.reason}`);
   } else {
+    pairReplies(a, b, made, endpoint);
     compareAnswers(comparison, a, b, options);
+    if (comparison.differences.some(isUnrecorded))
+      putBehind(
+        comparison.differences.filter(({ at }) => !isCallPart(at)),
+        'unrecorded-call',
+      );
     comparison.unverified ??= doubtAbout(a, b, options.buildHeader);
   }
   const { differences, unverified, masked, wording } = comparison;

@@ -1,7 +1,8 @@
+import { dependencyOf, isCallPart } from '../effects/part-names.js';
 import { headerMembers, isPolicy, URL_HEADERS } from '../http/headers.js';
 import { MUTATED_ARGS } from '../js/outcome.js';
 import { contentOf, kindInWords, kindTagOf } from '../js/tags.js';
-import { type BodyKind, fieldName, generalPath, isDataKey, printGeneralPlace } from '../places/print.js';
+import { type BodyKind, fieldName, generalPath, isDataKey, printGeneralPlace, printPlace } from '../places/print.js';
 import { digest } from '../support/digest.js';
 import { clip, listed, plural } from '../support/text.js';
 import { canonical } from '../values/canonical.js';
@@ -133,6 +134,11 @@ function causeOf(unlike: Unlike, { ending }: Whereabouts): Cause {
   switch (kind) {
     case 'no-answer':
       return { words, shared: words.replace(/:.*/, '') };
+    case 'call':
+    case 'unrecorded-call':
+      return { words, shared: words };
+    case 'calls':
+      return { words, shared: words, exact: true };
     case 'status':
     case 'media-type': {
       const change = `is ${a ?? 'absent'} on A and ${b ?? 'absent'} on B`;
@@ -166,11 +172,22 @@ function bounded(name: string): string {
   return name.length > LONGEST_NAME ? `${clip(name, LONGEST_NAME)} (${digest(name)})` : name;
 }
 
+/** The kinds whose words are a sentence of their own. */
+const SENTENCES: readonly DifferenceKind[] = ['no-answer', 'call', 'calls', 'unrecorded-call'];
+
+/** How a summary names a place in an outgoing call: `payments POST /charges: body.amount`. */
+function inCall(part: string, [, endpoint, , ...steps]: readonly Key[]): string {
+  const call = [dependencyOf(part), endpoint].filter(Boolean).join(' ');
+  return steps.length > 0 ? `${call}: ${printPlace(['body', ...steps], false).replace(/^\$\.?/, '')}` : call;
+}
+
 /** Names a difference's cause, and so the finding that it belongs to. */
 export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
-  const { endpoint, apart } = whereabouts;
+  const { endpoint, apart, part = '' } = whereabouts;
   const unlike = { ...met, path: generalPath(met.path) };
-  const { kind = unlike.kind, words, shared, exact, path = unlike.path } = causeOf(unlike, whereabouts);
+  const { kind = unlike.kind, words, shared: cause, exact, path = unlike.path } = causeOf(unlike, whereabouts);
+  // What B asks of a dependency is another matter than the same change in its answer, or in another call.
+  const shared = cause && isCallPart(part) ? `${part} ${path[1]} ${cause}` : cause;
   const at = printGeneralPlace(path, whereabouts);
   // A cause that names one lost or added field stands for that field's value.
   const [ours, theirs] = [unlike.a, unlike.b].map((value) =>
@@ -184,7 +201,10 @@ export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
     kind,
     at: bounded(at),
     change,
-    summary: clip(kind === 'no-answer' ? words : `${at} ${words}`, LONGEST_NAME),
+    summary: clip(
+      SENTENCES.includes(kind) ? words : `${isCallPart(part) ? inCall(part, path) : at} ${words}`,
+      LONGEST_NAME,
+    ),
     a,
     b,
     ...(exact ? { values: digest(written.join('\0'), 16) } : {}),

@@ -7,6 +7,9 @@ import type { Difference, DifferenceKind, Finding } from '../vocabulary/outcome.
 const SEVERITY: readonly DifferenceKind[] = [
   'no-answer',
   'status',
+  'unrecorded-call',
+  'call',
+  'calls',
   'media-type',
   'made-value',
   'items',

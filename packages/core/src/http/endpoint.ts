@@ -45,6 +45,9 @@ function shape(written: string): string {
   return ID_SHAPED.test(stem) || looksRandom(stem) ? `{id}${extension}` : segment;
 }
 
+/** A path with `{id}` for each segment that looks like one. */
+export const shapeOf = (path: string): string => path.split('/').map(shape).join('/');
+
 function overridesMethod({ url, headers }: HttpRequest): boolean {
   return /[?&]_method=/i.test(url) || headers.some(([name]) => METHOD_OVERRIDE.test(name));
 }
@@ -74,7 +77,7 @@ export class Endpoints {
     this.tree ??= new PathTree(this.specified());
     const inSpec = this.tree.find(method, path);
     const closest = route && (!inSpec || looseness(route.path) <= looseness(inSpec)) ? route.path : inSpec;
-    return clip(`${method} ${closest ?? path.split('/').map(shape).join('/')}`, 300);
+    return clip(`${method} ${closest ?? shapeOf(path)}`, 300);
   }
 
   /** The name that an endpoint of an OpenAPI file goes by. */

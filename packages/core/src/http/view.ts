@@ -1,3 +1,4 @@
+import { isPlaybackPart } from '../effects/part-names.js';
 import { readBody } from '../formats/body.js';
 import type { Body } from '../formats/format.js';
 import { bodyTypeOf } from '../formats/plugged.js';
@@ -57,7 +58,11 @@ export class View {
 
   /** What a call gave besides its body, each as the body of an answer. */
   get others(): ReadonlyMap<string, View> {
-    this.further ??= new Map(this.answer.parts?.map(({ name, type, body }) => [name, this.bodyAlone(body, type)]));
+    this.further ??= new Map(
+      this.answer.parts
+        ?.filter(({ name }) => !isPlaybackPart(name))
+        .map(({ name, type, body }) => [name, this.bodyAlone(body, type)]),
+    );
     return this.further;
   }
 

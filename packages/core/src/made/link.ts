@@ -1,3 +1,4 @@
+import { isEffect } from '../effects/part-names.js';
 import { stringifyJson, tryJson } from '../formats/json.js';
 import { mapRequest, placeholder } from '../http/template.js';
 import type { View } from '../http/view.js';
@@ -34,6 +35,7 @@ export function candidatesIn(view: View, request: HttpRequest, wrote: boolean): 
     if (locator) found.push({ value: whole ? text : text.slice(span.start, span.end), source, noun });
   };
   eachText(view.parts, (text, path) => {
+    if (isEffect(`${path[0]}`)) return;
     const inList = !markup && path.some((key) => typeof key === 'number');
     const name = `${path.findLast((key) => typeof key === 'string' && key !== 'text()')}`;
     if ((inList && !wrote) || `${path[0]}`.startsWith('cookie:') !== (name === 'value' && path[0] !== 'body')) return;

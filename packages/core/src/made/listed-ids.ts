@@ -9,7 +9,7 @@ import { isIdName } from './names.js';
 
 function eachListedId(view: View, visit: (id: string, path: readonly Key[]) => void): void {
   if (view.body.format !== 'json') return;
-  eachText(view.parts, (text, path) => {
+  eachText({ body: view.body.value }, (text, path) => {
     const listed = path.some((key) => typeof key === 'number') && isIdName(`${path.at(-1)}`);
     if (listed && (isKind('uuid', text) || looksRandom(text))) visit(text, path);
   });

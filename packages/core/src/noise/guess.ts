@@ -1,3 +1,4 @@
+import { givenByDependencies } from '../effects/dependency-values.js';
 import { fieldName } from '../places/print.js';
 import { percentDecode } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
@@ -61,6 +62,7 @@ function showsToday(answer: Answer): boolean {
 export function guessing(answer: Answer, blindness: Blindness): LearnOptions['guess'] {
   const { once, hurried, writtenSince, newIds, known } = blindness;
   if (!once && !hurried && writtenSince === undefined && !showsToday(answer)) return undefined;
+  const given = givenByDependencies(answer);
   return (text: string, path: readonly Key[]): Varying[] => {
     const cookieKind =
       once &&
@@ -72,7 +74,7 @@ export function guessing(answer: Answer, blindness: Blindness): LearnOptions['gu
     const computed = COMPUTED.test(fieldName(path));
     const tokens = cookieKind ? [{ start: 0, end: text.length, kind: cookieKind, text }] : freshLooking(text);
     return tokens
-      .filter((token) => !known(token.text) || mayRecurByChance(token.text))
+      .filter((token) => !(known(token.text) || given.has(token.text)) || mayRecurByChance(token.text))
       .filter(({ kind, text }) =>
         kind === 'clock'
           ? isClock(text, answer, blindness)

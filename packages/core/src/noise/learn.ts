@@ -1,5 +1,6 @@
 import { endingOf } from '../calls/call.js';
 import { isReordered } from '../compare/align.js';
+import { learnCalls } from '../effects/learn-calls.js';
 import { CHILD_ORDER, isElement, sameChildOrder } from '../formats/element.js';
 import { DERIVED_HEADERS } from '../http/headers.js';
 import type { View } from '../http/view.js';
@@ -166,7 +167,11 @@ export function learnNoise(views: readonly View[], options: LearnOptions = {}): 
     .map(({ path, rule }) => ({ at: printPlace(path, markup), ...rule }));
   const own = { noise, doubt: sampling.doubt, written: sampling.written };
   if (!views.some(({ answer }) => answer.parts)) return own;
-  const lessons = [own, ...learnParts(views, (parts) => learnNoise(parts, options))];
+  const lessons = [
+    own,
+    ...learnParts(views, (parts) => learnNoise(parts, options)),
+    ...learnCalls(sampling.answers, options, learnNoise),
+  ];
   return {
     noise: lessons.flatMap((lesson) => lesson.noise).filter((rule) => !(options.carried && 'unstable' in rule)),
     doubt: lessons.find(({ doubt }) => doubt)?.doubt,

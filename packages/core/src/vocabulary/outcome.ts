@@ -6,6 +6,12 @@ export type DifferenceKind =
   | 'no-answer'
   | 'status'
   | 'media-type'
+  /** A call to a dependency that B leaves out or repeats. */
+  | 'call'
+  /** Some calls to one endpoint of a dependency, which only one side makes. */
+  | 'calls'
+  /** A call of B's to an endpoint that A does not call, so that no reply is recorded for it. */
+  | 'unrecorded-call'
   | 'added'
   | 'lost'
   | 'renamed'

@@ -15,6 +15,9 @@ const BUDGET = { whole: 1_000_000, excerpts: 3_000_000 };
 const KINDS: Record<DifferenceKind, string> = {
   'no-answer': 'No answer',
   status: 'Status',
+  call: 'Outgoing call',
+  calls: 'Outgoing call',
+  'unrecorded-call': 'Outgoing call',
   'media-type': 'Media type',
   added: 'Added',
   lost: 'Lost',

@@ -78,15 +78,17 @@ function storeResponse(observation: Observation): StoredResponse {
   const timing = { time: new Date(observation.time).toISOString(), took: Math.ceil(observation.took) };
   if (observation.kind === 'failure') return { failure: observation.reason, ...timing };
   const { ending, headers, body, parts, rowSet } = observation;
+  const others = parts?.length
+    ? Object.fromEntries(parts.map((part) => [part.name, { type: part.type, ...storeBody(part.body) }]))
+    : undefined;
   if (ending) {
-    const others = parts?.map((part) => [part.name, { type: part.type, ...storeBody(part.body) }]);
     const type = headerOf(headers, 'content-type');
     return {
       [ending.at]: ending.text,
       type,
       rowSet: rowSet && new OneLine(rowSet),
       ...storeBody(body),
-      parts: others && Object.fromEntries(others),
+      parts: others,
       ...timing,
     };
   }
@@ -94,6 +96,7 @@ function storeResponse(observation: Observation): StoredResponse {
     status: observation.status,
     headers: storeHeaders(observation.headers),
     ...storeBody(observation.body),
+    parts: others,
     ...timing,
   };
 }
@@ -130,9 +133,9 @@ export interface GoldenFile extends Golden {
   turns?: number[];
 }
 
-export function printGolden({ source, origin, keyId, redacted, generated, cases, turns }: GoldenFile): string {
+export function printGolden({ source, origin, keyId, redacted, watched, generated, cases, turns }: GoldenFile): string {
   const steps = cases.map((step, index) => storeStep(step, turns?.[index]));
-  return `${printJson({ format: FORMAT, source, client: cases[0]?.client, origin, keyId, redacted: redacted?.map((places) => new OneLine(places)), generated, cases: steps })}\n`;
+  return `${printJson({ format: FORMAT, source, client: cases[0]?.client, origin, keyId, redacted: redacted?.map((places) => new OneLine(places)), watched: watched && new OneLine(watched), generated, cases: steps })}\n`;
 }
 
 function restoreRequest(stored: StoredRequest, written: () => string): HttpRequest {
@@ -160,12 +163,12 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
   if (Number.isNaN(time)) throw new TypeError('its response has no time');
   if (failure !== undefined) return { kind: 'failure', reason: failure, time, took };
   const at = (['exit', 'outcome', 'result'] as const).find((name) => stored[name] !== undefined);
+  const parts = Object.entries(stored.parts ?? {}).map(([name, part]) => ({
+    name,
+    type: part.type,
+    body: restoreBody(part, () => written('parts', name)),
+  }));
   if (at) {
-    const parts = Object.entries(stored.parts ?? {}).map(([name, part]) => ({
-      name,
-      type: part.type,
-      body: restoreBody(part, () => written('parts', name)),
-    }));
     const body = restoreBody(stored, written);
     const rowSet = stored.rowSet as RowSet | undefined;
     if (rowSet && !Array.isArray(rowSet.types)) throw new TypeError('its rows have no types');
@@ -177,6 +180,7 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
     status: status as number,
     headers: stored.headers?.map(restoreHeader) ?? [],
     body: restoreBody(stored, written),
+    ...(parts.length > 0 && { parts }),
     time,
     took,
   };
@@ -185,7 +189,7 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
 export function parseGolden(text: string, path: string): GoldenFile {
   const document = parseJsonFile(text, path) as Omit<Golden, 'cases'> & { client?: string; cases: StoredStep[] };
   checkFormat(document, FORMAT, shown(path));
-  const { source, client, origin, keyId, redacted, generated, cases } = document;
+  const { source, client, origin, keyId, redacted, watched, generated, cases } = document;
   if (typeof source !== 'string' || !Array.isArray(cases))
     throw new UserError('the golden lacks its "source" or its "cases"', { place: shown(path) });
   let tree: Node | undefined;
@@ -239,5 +243,5 @@ export function parseGolden(text: string, path: string): GoldenFile {
     }
   });
   const turns = client === undefined ? undefined : cases.map(({ turn }) => turn as number);
-  return { source, origin, keyId, redacted, generated, cases: steps, turns };
+  return { source, origin, keyId, redacted, watched, generated, cases: steps, turns };
 }

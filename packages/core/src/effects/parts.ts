@@ -1,0 +1,50 @@
+import { parseJson, stringifyJson } from '../formats/json.js';
+import { shapeOf } from '../http/endpoint.js';
+import { pathOf } from '../http/route.js';
+import { groupBy } from '../support/collections.js';
+import { type Fields, noFields, type Value } from '../values/value.js';
+import type { Outgoing, OutgoingRequest } from '../vocabulary/effects.js';
+import type { Answer, Part } from '../vocabulary/observation.js';
+import { isCallPart } from './part-names.js';
+import { writeCall } from './write-call.js';
+import { writeReply } from './write-reply.js';
+
+/** What one part holds: a list for each endpoint of the dependency. */
+export type ByEndpoint = Record<string, Value[]>;
+
+export const endpointOfCall = ({ method, url }: OutgoingRequest): string => `${method} ${shapeOf(pathOf(url))}`;
+
+export function partOf(name: string, lists: ByEndpoint): Part {
+  return { name, type: 'application/json', body: Buffer.from(stringifyJson(lists)) };
+}
+
+/** Empty where the answer has no such part. With `keepSpelling`, numbers stay as they are written. */
+export function listsIn({ parts }: Answer, name: string, keepSpelling = false): ByEndpoint {
+  const part = parts?.find((it) => it.name === name);
+  return (part ? parseJson(part.body, keepSpelling) : noFields()) as ByEndpoint;
+}
+
+export const callPartsOf = ({ parts = [] }: Answer): string[] => parts.map(({ name }) => name).filter(isCallPart);
+
+function partsOf(prefix: string, calls: readonly Outgoing[], write: (call: Outgoing) => Fields | null): Part[] {
+  return [...groupBy(calls, ({ dependency }) => dependency)].map(([dependency, own]) => {
+    const byEndpoint = [...groupBy(own, ({ request }) => endpointOfCall(request))];
+    const lists = byEndpoint.map(([endpoint, list]) => [endpoint, list.map(write)]);
+    return partOf(`${prefix}:${dependency}`, Object.fromEntries(lists));
+  });
+}
+
+/** The parts that a case's calls give its answer. `startup` are the calls from before the first case. */
+export function partsOfCalls(
+  calls: readonly Outgoing[],
+  { replies, startup = [] }: { replies: boolean; startup?: readonly Outgoing[] },
+): Part[] {
+  const asked = partsOf('call', calls, ({ request }) => writeCall(request));
+  if (!replies) return asked;
+  const replyTo = ({ reply }: Outgoing): Fields | null => (reply ? writeReply(reply) : null);
+  return [
+    ...asked,
+    ...partsOf('reply', calls, replyTo),
+    ...partsOf('startup', startup, (call) => ({ ...writeCall(call.request), reply: replyTo(call) })),
+  ];
+}
