@@ -9,6 +9,7 @@ await build({
     bin: '../cli/dist/bin.js',
     index: '../api/dist/index.js',
     vitest: '../vitest/dist/index.js',
+    msw: '../vitest/dist/msw/index.js',
     // The code names each of these by a URL from its own file, so they keep the same name from the folder of the chunks.
     'function-host': '../targets/dist/host/function-host.js',
     'sqlite-host': '../targets/dist/database/sqlite/sqlite-host.js',

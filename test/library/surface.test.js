@@ -9,6 +9,7 @@ const manifest = JSON.parse(read('package.json'));
 const EXPORTS = {
   '.': 'UserError accept audit checkPlan compare data defineConfig definePlugin diff explore freeze init inventory list openFindings plan record recordTraffic redact report resolve scenario secrets shadow show sign test',
   './vitest': 'equiv matchers matchersFor onBothSides',
+  './msw': 'handlers',
 };
 
 test('each entry exports what it means to', async () => {
@@ -62,8 +63,11 @@ test("a consumer's TypeScript compiles with no optional peer installed, and its 
   const compiled = start(join(ROOT, 'node_modules/.bin/tsc'), [], { cwd: dir }).done;
   const code = "import { compare } from 'equiv'; console.log((await compare(1, 1)).outcome)";
   const ran = start(process.execPath, ['--input-type=module', '-e', code], { cwd: dir }).done;
-  expect([await compiled, await ran]).toMatchObject([
+  const mock = "import { handlers } from 'equiv/msw'; await handlers().catch((error) => console.log(error.message))";
+  const mocked = start(process.execPath, ['--input-type=module', '-e', mock], { cwd: dir }).done;
+  expect([await compiled, await ran, await mocked]).toMatchObject([
     { code: 0, stdout: '' },
     { code: 0, stdout: 'matched\n' },
+    { code: 0, stdout: expect.stringContaining('Install it with: npm install --save-dev msw') },
   ]);
 });

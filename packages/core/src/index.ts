@@ -36,6 +36,7 @@ export { excerptsOf } from './findings/excerpts.js';
 export { FindingList, spreadOf } from './findings/finding-list.js';
 export { pairChildren, pairItems } from './findings/pairing.js';
 export { formatOf, readBody } from './formats/body.js';
+export { declaredCharset } from './formats/charset.js';
 export { CHILD_ORDER, isElement, orderOf, TEXT } from './formats/element.js';
 export { jsonc, parseJson, stringifyJson, tryJson } from './formats/json.js';
 export { mediaTypeOf } from './formats/media-type.js';
@@ -46,8 +47,8 @@ export { type Endpoint, Endpoints, type RouteConfig, SAFE_METHODS } from './http
 export { DERIVED_HEADERS, MAPPED, REPRESENTATION_HEADERS, URL_HEADERS } from './http/headers.js';
 export { Jar, setsCookies } from './http/jar.js';
 export { sendsToLogin } from './http/login-page.js';
-export { inheritableOrigin, OWN_ORIGIN, OwnOrigins, withAnyPort } from './http/origin.js';
-export { isPacking } from './http/packing.js';
+export { inheritableOrigin, OWN_HOST, OWN_ORIGIN, OwnOrigins, withAnyPort, withOrigin } from './http/origin.js';
+export { isPacking, unpacked } from './http/packing.js';
 export { pathOf, queryOf, Route } from './http/route.js';
 export { type RouteChoice, routeFilter } from './http/route-filter.js';
 export { isStaticFile } from './http/static-file.js';
@@ -80,7 +81,7 @@ export {
 } from './redaction/credentials.js';
 export { findHeaderSecrets, findSecrets, secretsInAnswer } from './redaction/find-secrets.js';
 export { Identities } from './redaction/identities.js';
-export { hasDigest, keyIdOf } from './redaction/marks.js';
+export { hasDigest, keyIdOf, MARK } from './redaction/marks.js';
 export { findPersonalData, type PersonalKind, type PersonalPlace } from './redaction/personal-data.js';
 export { reconcile } from './redaction/reconcile.js';
 export { placesLacking, redactGoldens } from './redaction/redact-goldens.js';

@@ -2,5 +2,6 @@
 export type { SuiteCase } from './cases.js';
 export { bearsOnSuite, type Layout, layoutOf, writeLocalFile } from './layout.js';
 export type { Miss } from './misses.js';
+export { type ReplayFlow, type ReplayOptions, replayable } from './replayable.js';
 export type { Shard } from './shard.js';
 export { Suite, type SuiteOptions, type SuiteRun } from './suite.js';

@@ -7,6 +7,7 @@ export const OWN_HOST = 'target.invalid';
 export const OWN_ORIGIN = `http://${OWN_HOST}`;
 
 const slashesEscaped = (text: string): string => text.replaceAll('/', '\\/');
+const SPELLINGS: ((text: string) => string)[] = [String, slashesEscaped, percentEncode];
 
 /**
  * A's origin if B may take it over at the cutover, so that B may name it already: a domain name on its usual port.
@@ -31,7 +32,7 @@ export class OwnOrigins {
     this.hostnames = [...new Set(parsed.map(({ hostname }) => hostname))];
     this.bases = parsed.map(({ pathname }) => pathname.replace(/\/$/, ''));
     for (const [index, { origin, host, port }] of parsed.entries()) {
-      for (const spell of [String, slashesEscaped, percentEncode]) {
+      for (const spell of SPELLINGS) {
         this.spellings.set(spell(origin + this.bases[index]), spell(OWN_ORIGIN));
         this.spellings.set(spell(origin), spell(OWN_ORIGIN));
         if (port) this.spellings.set(spell(host), OWN_HOST);
@@ -68,3 +69,12 @@ export class OwnOrigins {
 
 /** A target's URL in a form that parses before its `{port}` is known. */
 export const withAnyPort = (url: string): string => url.replaceAll('{port}', '1');
+
+/** Undoes `OwnOrigins.replace`, for a target at a base URL. */
+export function withOrigin(text: string, base: string): string {
+  if (!text.includes(OWN_HOST)) return text;
+  return SPELLINGS.reduce((own, spell) => own.replaceAll(spell(OWN_ORIGIN), () => spell(base)), text).replaceAll(
+    OWN_HOST,
+    new URL(base).host,
+  );
+}
