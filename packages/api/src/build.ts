@@ -12,7 +12,7 @@ export async function askBuild(project: Project): Promise<Build> {
   if (build.command !== undefined)
     return buildPrinted(build.command, { cwd: project.root, env: project.sides.buildOfB.env });
   try {
-    const instance = await project.sides.target('b', { reset: undefined }).open();
+    const instance = await project.sides.forBuild('b').open();
     return await buildServed(instance, build).finally(() => instance.close());
   } catch (error) {
     return { kind: 'unknown', reason: `B did not start: ${messageOf(error)}` };
@@ -23,7 +23,7 @@ export async function askBuild(project: Project): Promise<Build> {
 export async function askBuildOfA(project: Project): Promise<string | undefined> {
   const { build } = project.sides.buildOfB;
   if (!build?.path || build.header || !project.sides.has('a')) return undefined;
-  const a = project.sides.target('a', { reset: undefined, timeout: '3s' });
+  const a = project.sides.forBuild('a', { timeout: '3s' });
   if (a.restartable) return undefined;
   const instance = await a.open();
   const said = await buildServed(instance, build).finally(() => instance.close());

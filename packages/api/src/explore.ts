@@ -142,7 +142,7 @@ export async function explore(options: ExploreOptions = {}): Promise<ExploreResu
   };
   check(settings);
   const { seed, group, signal } = settings;
-  const targets = { a: project.sides.target('a'), b: project.sides.target('b') };
+  const targets = { a: project.sides.target('a', {}, 'trials'), b: project.sides.target('b') };
   const heldBack = whyHeldBack([targets.a, targets.b], project.config.sharedState ?? false);
   const tally = new Tally();
   let writer: EvidenceWriter | undefined;

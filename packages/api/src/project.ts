@@ -102,8 +102,18 @@ export class Project {
     } catch (error) {
       throw error instanceof UserError && file ? new UserError(error.message, { place: shown(file) }) : error;
     }
-    const notify = (message: string): void => this.report?.({ type: 'notice', message });
-    this.sides = new Sides(config, options, { root, cwd, plugins, vault: this.vault, notify });
+    const notify = (message: string, doubt?: true): void =>
+      this.report?.({ type: 'notice', message, ...(doubt && { doubt }) });
+    const recorded = () => this.goldens.all.flatMap(({ golden }) => golden.cases.map(({ observation }) => observation));
+    this.sides = new Sides(config, options, {
+      root,
+      cwd,
+      plugins,
+      vault: this.vault,
+      endpoints: this.endpoints,
+      notify,
+      recorded,
+    });
   }
 
   static async open(options: ProjectOptions & TargetOptions & { inputs?: string[] }): Promise<Project> {

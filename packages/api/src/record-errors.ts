@@ -75,7 +75,7 @@ export async function recordErrors(
     throw new UserError('there is no case to derive probes from', {
       detail: 'Name an input, or run equiv record first',
     });
-  const a = project.sides.target('a');
+  const a = project.sides.target('a', {}, 'trials');
   const flows = await probeFlows(project, sources, options, report);
   report({ type: 'loaded', mode: 'record', flows: flows.length, cases: flows.flatMap(({ cases }) => cases).length });
   return recordProbes(flows, a, project.setup(report), {

@@ -52,7 +52,7 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
   await filledGoldens(project);
   const setup = project.setup(report);
   const { startTap } = await import('#proxy');
-  const a = project.sides.httpTarget('a');
+  const a = project.sides.httpTarget('a', {}, 'traffic');
   const instance = await openOrExplain(a);
 
   try {
@@ -70,6 +70,11 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
       const recordings = concludeRecordings(observed ? [observed] : [], setup, { existing, update: true });
       const stored = storeRecordings(project, recordings);
       followGoldens(project, report);
+      for (const { path } of project.sides.target('a').watched ? stored : [])
+        report({
+          type: 'notice',
+          message: `Side effects are not recorded from traffic. To add them, run: equiv record --update ${path}`,
+        });
       const result = resultOf(project, stored, notices);
       await project.finish(result.verdict);
       return result;

@@ -133,14 +133,17 @@ function refuseB({ sides }: Project, given: unknown): void {
 async function recordIn(project: Project, options: RecordOptions): Promise<RecordResult> {
   refuseB(project, options.a);
   const notices: string[] = [];
+  let doubted = false;
   const report: Reporter = (event) => {
     if (event.type === 'notice') notices.push(event.message);
+    doubted ||= event.type === 'notice' && event.doubt === true;
     project.follow(event);
   };
   const named = (options.inputs ?? []).length > 0 || options.cases !== undefined;
   const fromGoldens = options.errors && !named && !project.config.inputs?.length;
   const flows = fromGoldens ? [] : await flowsToRecord(project, options, report);
   const goldens = fromGoldens ? [] : await recordInto(project, flows, options.update ?? false, report);
+  if (goldens.length > 0) project.sides.tellOfUncalled();
   removeSpentStandIns(project, flows, report);
   for (const { golden, path } of project.goldens.all) {
     const { input } = splitSource(golden.source);
@@ -153,15 +156,14 @@ async function recordIn(project: Project, options: RecordOptions): Promise<Recor
   }
   if (!options.errors) {
     followGoldens(project, report);
-    return resultOf(project, goldens, notices);
+    return resultOf(project, goldens, notices, doubted);
   }
   const sources = named ? new Set(flows.map(({ source }) => source)) : undefined;
   const { recordings, summary } = await recordErrors(project, sources, options, report);
   const probed = storeRecordings(project, recordings);
   followGoldens(project, report);
-  const result = resultOf(project, [...goldens, ...probed], notices);
   const thin = summary.answered === 0 || summary.unverified.length > 0;
-  return { ...result, verdict: thin && result.verdict === 'pass' ? 'unproven' : result.verdict, probes: summary };
+  return { ...resultOf(project, [...goldens, ...probed], notices, doubted || thin), probes: summary };
 }
 
 /** Writes A's behaviour as goldens. A golden that A no longer matches is replaced only with `update`. */
@@ -172,8 +174,13 @@ export async function record(options: RecordOptions = {}): Promise<RecordResult>
   return result;
 }
 
-export function resultOf(project: Project, goldens: readonly Stored[], notices: string[]): RecordResult {
-  const thin = goldens.length === 0 || goldens.some(({ unverified }) => unverified.length > 0);
+export function resultOf(
+  project: Project,
+  goldens: readonly Stored[],
+  notices: string[],
+  doubted = false,
+): RecordResult {
+  const thin = doubted || goldens.length === 0 || goldens.some(({ unverified }) => unverified.length > 0);
   return {
     verdict: goldens.some(({ status }) => status === 'changed') ? 'fail' : thin ? 'unproven' : 'pass',
     goldens: goldens.map(({ departures: _, ...golden }) => golden),

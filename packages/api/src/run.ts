@@ -69,6 +69,7 @@ export class Run {
   ): Promise<RunResult> {
     const { project, report } = this;
     const { amid, retry } = this.options;
+    targets.b.check?.();
     const { checker, fault } = ofGoldens ? await contractFor(project) : {};
     const setup = { ...project.setup(report), contract: checker, amid };
     const digests = new Map(ofGoldens ? project.goldens.all.map(({ golden, digest }) => [golden.source, digest]) : []);
@@ -145,7 +146,7 @@ export function testGoldens(
 /** Runs B against the goldens. */
 export async function test(options: TestOptions = {}): Promise<RunResult> {
   const project = await Project.open(options);
-  const b = options.contract ? project.sides.httpTarget('b') : project.sides.target('b');
+  const b = options.contract ? project.sides.httpTarget('b', {}, 'shapes') : project.sides.target('b');
   project.needGoldens();
   return testGoldens(project, await goldensWithSecrets(project, options), b, { contract: options.contract });
 }
@@ -172,7 +173,8 @@ export async function diff(options: DiffOptions = {}): Promise<RunResult> {
         options,
       );
   const heldBack = whyHeldBack([targets.a, targets.b], project.config.sharedState ?? false);
-  return run.play('diff', targets, playables, ofGoldens, (setup, b) =>
-    runDiff(playables, { ...targets, b }, setup, heldBack),
-  );
+  return run.play('diff', targets, playables, ofGoldens, async (setup, b) => {
+    await runDiff(playables, { ...targets, b }, setup, heldBack);
+    if (playables.every(({ selected }) => !selected)) project.sides.tellOfUncalled();
+  });
 }

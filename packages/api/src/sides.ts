@@ -3,7 +3,10 @@ import {
   type CalleeConfig,
   type Config,
   type DatabaseConfig,
+  type Endpoints,
   inheritableOrigin,
+  type Observation,
+  parseDuration,
   type Side,
   type TargetConfig,
   UserError,
@@ -16,11 +19,16 @@ import {
   type Database,
   databaseAt,
   databaseTarget,
+  type EffectSettings,
   type HttpTarget,
   httpTarget,
   isDatabaseAddress,
+  type Memory,
+  neutralOrigin,
+  type Purpose,
   serviceOf,
   type Target,
+  withEffects,
 } from '#targets';
 import type { Plugins } from './plugins/plugins.js';
 import { pluginTarget, withFormats } from './plugins/target.js';
@@ -41,9 +49,14 @@ interface Context {
   cwd: string;
   plugins: Plugins;
   vault: Vault;
+  endpoints: Endpoints;
   /** Tells the user something during a run. */
-  notify(message: string): void;
+  notify(message: string, doubt?: true): void;
+  /** A's observations in the goldens. */
+  recorded(): Observation[];
 }
+
+const DEFAULT_SETTLE = '250ms';
 
 /** The same names, with paths that start from the project's root. */
 export function fromRoot<Paths extends object>(root: string, paths: Paths | undefined): Paths | undefined {
@@ -76,12 +89,14 @@ export class Sides {
   /** The URL or the database's address that the config has for each side, whatever is given in its place. */
   readonly addresses: Partial<Record<Side, string>> = {};
   private readonly callees: Partial<Record<Side, CalleeConfig>> = {};
+  private readonly memory: Memory;
 
   constructor(
     private readonly config: Config,
     private readonly options: TargetOptions,
     private readonly context: Context,
   ) {
+    this.memory = { tried: [], called: new Set(), recorded: context.recorded };
     for (const side of ['a', 'b'] as const) {
       const [own, given] = [config[side], options[side]];
       this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);
@@ -117,7 +132,11 @@ export class Sides {
 
   /** How B's build is learned, with the environment for a command that prints it. */
   get buildOfB(): Pick<TargetConfig, 'build' | 'env'> {
-    return this.callees.b ?? this.targetConfig('b') ?? {};
+    const { build, env }: Pick<TargetConfig, 'build' | 'env'> = this.callees.b ?? this.targetConfig('b') ?? {};
+    const nowhere = Object.entries(this.config.dependencies ?? {}).flatMap(([name, { env: variable }]) =>
+      variable ? [[variable, neutralOrigin(name)]] : [],
+    );
+    return { build, env: { ...env, ...Object.fromEntries(nowhere) } };
   }
 
   get isOverHttp(): boolean {
@@ -132,9 +151,48 @@ export class Sides {
     return (this.callees[side] ?? this.targetConfig(side)) !== undefined;
   }
 
-  target(side: Side, changes: Partial<TargetConfig> = {}): Target {
+  private reachOf(side: Side): EffectSettings['reach'] {
+    const config = this.callees[side] ?? this.targetConfig(side) ?? {};
+    if (['app', 'module', 'function'].some((key) => key in config)) return 'intercepted';
+    return 'command' in config ? 'command' : this.targetConfig(side)?.start ? 'started' : 'running';
+  }
+
+  private watching<Own extends Target>(target: Own, purpose: Purpose): Own {
+    const { dependencies = {}, effects } = this.config;
+    return withEffects(target, {
+      dependencies,
+      purpose,
+      reach: this.reachOf(target.side),
+      settle: parseDuration(effects?.settle ?? DEFAULT_SETTLE),
+      memory: this.memory,
+      endpointOf: (request) => this.context.endpoints.of(request).name,
+      notify: this.context.notify,
+    });
+  }
+
+  /** After a whole run on A: a dependency that neither it nor a golden called is probably reached some other way. */
+  tellOfUncalled(): void {
+    const uncalled = Object.keys(this.config.dependencies ?? {}).filter((name) => !this.memory.called.has(name));
+    if (uncalled.length === 0 || this.isDatabase('a')) return;
+    const parts = this.context.recorded().flatMap((it) => (it.kind === 'answer' && it.parts) || []);
+    for (const name of uncalled.filter((it) => !parts.some((part) => part.name === `call:${it}`)))
+      this.context.notify(
+        `A never called the stand-in for ${name}, so it may be calling ${name} itself. Check that A takes the address from "env" or "port" in dependencies.${name}, and that a case leads to a call`,
+        true,
+      );
+  }
+
+  /** A side that is only to be asked for its build. It is never reset, and one that is running needs no stand-ins. */
+  forBuild(side: Side, changes: Partial<TargetConfig> = {}): Target {
+    const unreset = { ...changes, reset: undefined };
+    return this.reachOf(side) === 'running' && !this.callees[side]
+      ? this.service(side, unreset)
+      : this.target(side, unreset, 'shapes');
+  }
+
+  target(side: Side, changes: Partial<TargetConfig> = {}, purpose: Purpose = 'cases'): Target {
     const callee = this.callees[side];
-    if (!callee) return this.httpTarget(side, changes);
+    if (!callee) return this.httpTarget(side, changes, purpose);
     const { kinds, formats } = this.context.plugins;
     const { root } = this.context;
     const writes = this.isDeclaredDisposable(side) || ('writes' in callee && callee.writes);
@@ -143,10 +201,14 @@ export class Sides {
       'kind' in callee
         ? pluginTarget(side, { ...callee, writes }, kinds, { root, sharedState: this.config.sharedState ?? false })
         : calleeTarget(side, callee, root);
-    return formats.length > 0 ? withFormats(target, formats) : target;
+    return this.watching(formats.length > 0 ? withFormats(target, formats) : target, purpose);
   }
 
-  httpTarget(side: Side, changes: Partial<TargetConfig> = {}): HttpTarget {
+  httpTarget(side: Side, changes: Partial<TargetConfig> = {}, purpose: Purpose = 'cases'): HttpTarget {
+    return this.watching(this.service(side, changes), purpose);
+  }
+
+  private service(side: Side, changes: Partial<TargetConfig>): HttpTarget {
     const config = this.targetConfig(side);
     if (this.callees[side]) throw new UserError(`this takes an HTTP service, which ${side.toUpperCase()} is not`);
     if (!config)

@@ -42,7 +42,7 @@ export { jsonc, parseJson, stringifyJson, tryJson } from './formats/json.js';
 export { mediaTypeOf } from './formats/media-type.js';
 export { bodyTypeOf, TRANSCODED, type Transcoder } from './formats/plugged.js';
 export { byName } from './formats/records.js';
-export { decode, UNDECODED } from './http/decode.js';
+export { DECOMPRESS, decode, UNDECODED } from './http/decode.js';
 export { type Endpoint, Endpoints, type RouteConfig, SAFE_METHODS } from './http/endpoint.js';
 export { DERIVED_HEADERS, MAPPED, REPRESENTATION_HEADERS, URL_HEADERS } from './http/headers.js';
 export { Jar, setsCookies } from './http/jar.js';

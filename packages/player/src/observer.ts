@@ -46,6 +46,7 @@ export function conclude(tracks: readonly Track[], a: Target): Observed[] {
     golden: {
       ...track.golden(learned[at]?.map(({ step }) => unlessSessionLapsed(step)) ?? []),
       origin: inheritableOrigin(a.config.url),
+      watched: a.watched,
     },
     secrets: track.script.secrets,
   }));
@@ -97,7 +98,7 @@ export class Observer {
   private async askTwice(trail: Trail, played: Played, instance: Instance): Promise<Played> {
     const { observation: first, sent } = played;
     if (!sent || first.kind !== 'answer') return played;
-    const second = await instance.call(sent);
+    const second = await instance.call(sent, { effects: { write: false, recorded: first, first: true } });
     if (second.kind !== 'answer' || second.status !== first.status || setsCookies(second) !== setsCookies(first))
       return played;
     trail.samples.push({ observation: first, origins: instance.origins });

@@ -37,6 +37,8 @@ export interface Script {
   writes: readonly boolean[];
   /** Why a case is not to be sent, by its index. */
   withheld(index: number): string | undefined;
+  /** What A did for a case, by its index, where it has had the case before. That answers the case's outgoing calls. */
+  recorded?(index: number): Observation | undefined;
   /** Whether each case is expected to set cookies. Absent before the flow's first pass. */
   cookies?: readonly boolean[];
   /** The names of the priority cases, of this flow or others. */
@@ -74,6 +76,8 @@ export async function play(script: Script, options: PlayOptions): Promise<Played
   const values = new Map(Object.entries({ ...flow.generated, [OWN_ORIGIN_NAME]: origin }));
   const unsent = new Set<string>();
   const results: Played[] = [];
+  const firstTries: Observation[] = [];
+  let answered = false;
 
   function lookUp(name: string): string | undefined {
     const secret = secretNameOf(name);
@@ -130,13 +134,19 @@ export async function play(script: Script, options: PlayOptions): Promise<Played
         caller: { identity, flow: flow.source, write: writes[index] ?? false, recorded, secrets: named },
       };
     }
-    return { observation: await instance.call(sent), sent };
+    const recorded = script.recorded?.(index) ?? firstTries[index];
+    const observation = await instance.call(sent, {
+      effects: { write: writes[index] ?? false, recorded, first: !answered },
+    });
+    firstTries[index] ??= observation;
+    return { observation, sent };
   }
 
   function keep(index: number, played: Played): void {
     const { observation, sent } = played;
     const { makes } = flow.cases[index] as Case;
     results.push(played);
+    answered ||= observation.kind === 'answer';
     // What a stranger is handed must not replace the flow's session.
     if (sent && !sent.bare) jarOf(flow.cases[index] as Case).take(sent, observation);
     const decoded = makes && observation.kind === 'answer' ? decode(observation) : undefined;

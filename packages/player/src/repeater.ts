@@ -59,8 +59,8 @@ export class Repeater {
 
   private async ask({ trail, inSession, overtaken }: Read, instance: Instance): Promise<boolean> {
     const { samples, sent } = trail;
-    const observation = await instance.call(sent as HttpRequest);
     const first = samples[0]?.observation;
+    const observation = await instance.call(sent as HttpRequest, { effects: { write: false, recorded: first } });
     const refused = observation.kind === 'answer' && first?.kind === 'answer' && observation.status !== first.status;
     if (refused && (overtaken || observation.status === 429)) return false;
     samples.push({ observation, origins: instance.origins });

@@ -53,7 +53,7 @@ export class Track {
     /** Whether later samples met the state that the first left behind. */
     private readonly carried = false,
   ) {
-    this.script = script;
+    this.script = { ...script, recorded: (index) => this.trails[index]?.samples[0]?.observation };
     this.trails = script.flow.cases.map(() => ({ samples: [] }));
     this.redactor = new Redactor(setup.vault, script.secrets, credentials);
   }

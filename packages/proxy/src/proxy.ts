@@ -1,6 +1,6 @@
 import { type Endpoints, type Golden, messageOf, type RunEvent, type ShadowConfig } from '#core';
 import { type Setup, whyHeldBack } from '#player';
-import { type HttpInstance, type HttpTarget, openOrExplain, readPemFiles } from '#targets';
+import { type HttpInstance, type HttpTarget, listen, openOrExplain, readPemFiles } from '#targets';
 import { Canary, checkCanary } from './canary.js';
 import { LiveEndpoints } from './judging/live-endpoints.js';
 import { Party } from './judging/party.js';
@@ -10,7 +10,7 @@ import { ShadowFront } from './shadow-front.js';
 import { LastingPairs } from './state/lasting-pairs.js';
 import { type ShadowStats, Totals } from './stats.js';
 import { until } from './until.js';
-import { checkNoLoop, createServer, listen } from './wire/listener.js';
+import { checkNoLoop, createServer } from './wire/listener.js';
 
 /** What the proxy judges by. */
 export interface Knowledge extends Law {

@@ -5,7 +5,8 @@ import { announce, type RunSetup } from './announce.js';
 import { replay, type Selected } from './replay.js';
 
 const NO_BODY = Buffer.alloc(0);
-const headOf = (it: Observation): Observation => (it.kind === 'answer' ? { ...it, body: NO_BODY } : it);
+const headOf = (it: Observation): Observation =>
+  it.kind === 'answer' ? { ...it, body: NO_BODY, parts: undefined } : it;
 
 /** Adds to each comparison what the contract has to say. */
 export function withContract(judged: Judged[], { contract }: RunSetup): Judged[] {
@@ -19,7 +20,9 @@ export async function runContract(
   setup: RunSetup,
   heldBack: string | undefined,
 ): Promise<void> {
-  const observations = await replay(goldens, b, setup, heldBack);
+  // Side effects are not compared, so it does not matter which were watched.
+  const unwatched = goldens.map((item) => ({ ...item, golden: { ...item.golden, watched: undefined } }));
+  const observations = await replay(unwatched, b, setup, heldBack);
   // The comparison is given the heads, so that a status or a media type is judged as in any other run.
   const flows = goldens.map((item, flow) => {
     const { cases } = item.golden;

@@ -28,12 +28,27 @@ function neededSteps(
   return cases.map((step, index) => selected[index] || (index < last && (writes[index] || handsOn(step))));
 }
 
-function scriptOf({ golden, secrets, selected }: Selected, setup: Setup, heldBack: string | undefined): Script {
+/** Why a golden's side effects cannot be set against B's. */
+function whyUnwatched({ watched = [] }: Golden, b: Target): string | undefined {
+  const [then, now] = [watched, b.watched ?? []].map((names) => names.join(', ') || 'no side effects');
+  return then === now
+    ? undefined
+    : `its golden was recorded watching ${then}, and the config watches ${now}. Run: equiv record --update`;
+}
+
+function scriptOf(
+  { golden, secrets, selected }: Selected,
+  b: Target,
+  setup: Setup,
+  heldBack: string | undefined,
+): Script {
+  const unwatched = whyUnwatched(golden, b);
   const writes = golden.cases.map(({ request }) => !setup.endpoints.of(request).read);
   const needed = selected && neededSteps(golden.cases, writes, selected);
   const withheld = (index: number): string | undefined => {
     const a = golden.cases[index]?.observation;
     if (needed && !needed[index]) return NOT_SELECTED;
+    if (unwatched) return unwatched;
     // B's state would part from A's.
     if (a?.kind === 'unobserved' && writes[index]) return a.reason;
     return writes[index] ? heldBack : undefined;
@@ -43,6 +58,7 @@ function scriptOf({ golden, secrets, selected }: Selected, setup: Setup, heldBac
     secrets,
     writes,
     withheld,
+    recorded: (index) => golden.cases[index]?.observation,
     priority: setup.priority,
     cookies: golden.cases.map(({ observation }) => setsCookies(observation)),
   };
@@ -57,7 +73,7 @@ export async function replay(
 ): Promise<Observation[][]> {
   const limit = pLimit(setup.concurrency);
   const items = goldens.map((golden) => ({
-    script: scriptOf(golden, setup, heldBack),
+    script: scriptOf(golden, b, setup, heldBack),
     origin: golden.golden.origin,
     stages: golden.golden.redacted ?? [],
     redactor: new Redactor(setup.vault, golden.secrets, b.secrets).adopt(

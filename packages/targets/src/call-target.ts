@@ -11,13 +11,13 @@ import {
   sqlOf,
   unobserved,
 } from '#core';
-import type { Target } from './target.js';
+import type { Surroundings, Target } from './target.js';
 
 export const DEFAULT_CALL_TIMEOUT = '30s';
 
 /** A running target that takes each case's input as JSON. */
 export interface Callee {
-  call(json: string): Promise<Observation>;
+  call(json: string, env?: Record<string, string>): Promise<Observation>;
   close(): Promise<void>;
 }
 
@@ -37,7 +37,7 @@ export function callTarget(
   side: Side,
   config: { env?: Record<string, string>; command?: readonly string[] },
   kind: string,
-  open: () => Promise<Callee>,
+  open: (surroundings?: Surroundings) => Promise<Callee>,
 ): Target {
   return {
     side,
@@ -46,14 +46,14 @@ export function callTarget(
     identity: `${kind} ${digestOfSettings(config)}`,
     restartable: false,
     secrets: secretsOfSettings([config.env, config.command]),
-    async open() {
-      const callee = await open();
+    async open(surroundings) {
+      const callee = await open(surroundings);
       return {
         urls: [],
         origins: new OwnOrigins([]),
-        call: async (request) =>
+        call: async (request, options) =>
           isCall(request) && (sqlOf(request) !== undefined) === (kind === 'database')
-            ? callee.call(request.body ?? '{}')
+            ? callee.call(request.body ?? '{}', options?.env)
             : unobserved(`it is ${sortOf(request)}, and ${side.toUpperCase()} is a ${kind}`),
         close: () => callee.close(),
       };

@@ -25,7 +25,7 @@ import type { Connection } from './http/connection.js';
 import { Mapping } from './mapping.js';
 import { Pace } from './pace.js';
 import { launch } from './process/launch.js';
-import type { CallOptions, Instance, Target } from './target.js';
+import type { CallOptions, Instance, Surroundings, Target } from './target.js';
 
 export interface HttpInstance extends Instance {
   connection: Connection;
@@ -33,7 +33,7 @@ export interface HttpInstance extends Instance {
 
 export interface HttpTarget extends Target {
   config: TargetConfig;
-  open(): Promise<HttpInstance>;
+  open(surroundings?: Surroundings): Promise<HttpInstance>;
 }
 
 export interface TargetOptions {
@@ -96,8 +96,10 @@ export function httpTarget(
   const restartable = Boolean(module ?? config.start ?? config.reset);
   let lasting: Sessions | undefined;
 
-  async function open(): Promise<HttpInstance> {
-    const { connection, stop } = await (isApp(config) ? launchApp(config, root) : launch(config, root));
+  async function open(surroundings?: Surroundings): Promise<HttpInstance> {
+    const { connection, stop } = await (isApp(config)
+      ? launchApp(config, root, surroundings)
+      : launch({ ...config, env: { ...config.env, ...surroundings?.env } }, root));
     connection.formats = formats;
     // Asking whether it is ready was a call too.
     if (config.ready?.path) await pace?.turn();

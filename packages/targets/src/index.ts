@@ -5,12 +5,16 @@ export { addressFrom, databaseAt, isDatabaseAddress } from './database/address.j
 export type { Database, Reading, Result, Session, Snapshot } from './database/database.js';
 export { databaseTarget } from './database/database-target.js';
 export { isSameDatabase } from './database/same-database.js';
+export { neutralOrigin } from './effects/addresses.js';
+export { type EffectSettings, type Memory, type Purpose, withEffects } from './effects/with-effects.js';
 export { Chunks } from './http/chunks.js';
 export { type BodyGuard, type Connection, lowerCased } from './http/connection.js';
 export { isDropped, reasonOf } from './http/errors.js';
+export { listen } from './http/listen.js';
 export { readPemFiles, type TlsFiles } from './http/tls.js';
 export {
   type Call,
+  HOP_BY_HOP,
   isSendable,
   pairsOf,
   type Receiver,

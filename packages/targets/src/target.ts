@@ -11,7 +11,19 @@ export interface CallOptions {
     write: boolean;
     /** What A did for the case before. Its recording then answers the outgoing calls. */
     recorded?: Observation;
+    /** No case of its flow has an answer yet, so this one keeps the calls that A made as it started. */
+    first?: boolean;
   };
+  /** Added to a command's environment for this run. */
+  env?: Record<string, string>;
+}
+
+/** Where a side is to find its dependencies. */
+export interface Surroundings {
+  /** These win over its own variables. */
+  env: Record<string, string>;
+  /** Each dependency's declared URL, and the address that takes its place. */
+  standIns: readonly { name: string; url: string; address: string }[];
 }
 
 /** A target that is running. */
@@ -20,6 +32,8 @@ export interface Instance {
   /** The addresses that stand for it in its answers, its own first. Only an HTTP service has any. */
   urls: string[];
   call(request: HttpRequest, options?: CallOptions): Promise<Observation>;
+  /** Waits until the answers so far have all of their side effects, as `close` does. */
+  settled?(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -39,5 +53,7 @@ export interface Target {
   watched?: string[];
   /** The credentials among its own headers. */
   secrets: Secrets;
-  open(): Promise<Instance>;
+  /** Throws if it cannot be opened as it is configured, so that nothing is sent to the other side first. */
+  check?(): void;
+  open(surroundings?: Surroundings): Promise<Instance>;
 }

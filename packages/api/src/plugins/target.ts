@@ -113,13 +113,13 @@ export function pluginTarget(
 
 /** A target whose answers carry the plugins' formats. An HTTP service's get them from its connection. */
 export function withFormats(target: Target, formats: readonly Transcoder[]): Target {
-  async function open(): Promise<Instance> {
-    const instance = await target.open();
+  const open: Target['open'] = async (surroundings) => {
+    const instance = await target.open(surroundings);
     const call: Instance['call'] = async (request, options) => {
       const observation = await instance.call(request, options);
       return observation.kind === 'answer' ? { ...observation, formats } : observation;
     };
     return { ...instance, call };
-  }
+  };
   return { ...target, open };
 }

@@ -121,7 +121,7 @@ export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
     });
 
   const probes = await probesOf(project, evidence, runs, { variables: options.variables, origin: options.origin });
-  const a = probes.some(({ at }) => at && !at.stage.golden) ? project.sides.target('a') : undefined;
+  const a = probes.some(({ at }) => at && !at.stage.golden) ? project.sides.target('a', {}, 'trials') : undefined;
   if ((a ?? (project.sides.has('a') ? project.sides.target('a') : undefined))?.identity === b.identity)
     throw new UserError('B is A itself, so a replay would show nothing');
   const tally = new Tally();

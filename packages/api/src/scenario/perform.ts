@@ -17,6 +17,7 @@ import {
   type Side,
   setsCookies,
   UserError,
+  unobserved,
   valueAnswer,
 } from '#core';
 import { play, Repeater, type Setup, type Trail, withKnownIdentities } from '#player';
@@ -72,8 +73,16 @@ function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | unde
   });
 }
 
-/** Runs a scenario once. With `sampling`, reads are asked again to learn their noise. */
-export async function perform(stage: Stage, side: Side, instance: Instance, sampling?: Sampling): Promise<Performance> {
+const NOT_TAKEN = unobserved('A did not take this step');
+
+/** Runs a scenario once. With `sampling`, reads are asked again to learn their noise. `onA` answers its outgoing calls. */
+export async function perform(
+  stage: Stage,
+  side: Side,
+  instance: Instance,
+  onA?: Performance,
+  sampling?: Sampling,
+): Promise<Performance> {
   const { setup, source, heldBack } = stage;
   const { origins } = instance;
   const base = new URL(instance.urls[0] ?? OWN_ORIGIN);
@@ -111,7 +120,11 @@ export async function perform(stage: Stage, side: Side, instance: Instance, samp
     };
     const withheld = (): string | undefined => (read ? undefined : heldBack);
     if (!read && !heldBack) firstWrite ??= Date.now();
-    const [played] = await play({ flow, secrets: {}, writes: [!read], withheld }, { instance, limit: pLimit(1) });
+    const recorded = () => onA && (onA.steps[steps.length]?.observation ?? NOT_TAKEN);
+    const [played] = await play(
+      { flow, secrets: {}, writes: [!read], withheld, recorded },
+      { instance, limit: pLimit(1) },
+    );
     const { observation: first, sent } = played as NonNullable<typeof played>;
     const before = sampling?.earlier?.steps[steps.length];
     inStep &&= before !== undefined && setup.endpoints.of(before.item.request).name === endpoint;

@@ -55,26 +55,26 @@ async function using<Result>(instance: Instance, work: (instance: Instance) => P
 }
 
 async function runOnA(stage: Stage, a: Target): Promise<OnA> {
-  async function run(earlier?: Performance): Promise<Performance> {
+  async function run(recorded?: Performance, earlier?: Performance): Promise<Performance> {
     stage.signal?.throwIfAborted();
     const sampling = { restarted: a.restartable, stateful: a.stateful, earlier };
-    return using(await openOrExplain(a), (instance) => perform(stage, 'a', instance, sampling));
+    return using(await openOrExplain(a), (instance) => perform(stage, 'a', instance, recorded, sampling));
   }
   const first = await run();
   if (first.steps.length === 0 || (first.firstWrite !== undefined && !a.restartable)) return { first };
   if (keepsState(a)) {
     // What its state changes is no noise. But a hash that it gives both times is not made anew, whatever it looks like.
-    const again = new Set(freshTokensOf(await run()));
+    const again = new Set(freshTokensOf(await run(first)));
     return { first, stable: freshTokensOf(first).filter((token) => again.has(token)) };
   }
   await aMomentAfter(Date.now());
-  return { first, second: await run(first) };
+  return { first, second: await run(first, first) };
 }
 
-async function runOnB(stage: Stage, b: Target): Promise<Performance> {
+async function runOnB(stage: Stage, b: Target, onA: Performance): Promise<Performance> {
   stage.signal?.throwIfAborted();
   try {
-    return await using(await b.open(), (instance) => perform(stage, 'b', instance));
+    return await using(await b.open(), (instance) => perform(stage, 'b', instance, onA));
   } catch (error) {
     if (!(error instanceof LaunchError)) throw error;
     const output = new Redactor(stage.setup.vault, {}, b.secrets).label(error.output);
@@ -125,10 +125,10 @@ function goldenOf(
 
 async function compareRuns(stage: Stage, setup: RunSetup, { a, b }: { a: Target; b: Target }): Promise<void> {
   const onA = await runOnA(stage, a);
-  const onB = await runOnB(stage, b);
+  const onB = await runOnB(stage, b, onA.first);
   const { first, second } = onA;
   // Else A's state would be a run ahead of B's in the next scenario.
-  if (onA.stable && keepsState(b)) await runOnB(stage, b);
+  if (onA.stable && keepsState(b)) await runOnB(stage, b, first);
   const steady = (second && departureOf(first, second, setup.endpoints, () => true)?.index) ?? Infinity;
   const departure = departureOf(
     first,

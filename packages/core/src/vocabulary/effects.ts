@@ -9,6 +9,8 @@ export interface DependencyConfig {
   env?: string;
   /** Where to listen for a side that is running already, as `[HOST:]PORT`. Each side has its own, so that no call of B's is taken for A's. */
   port?: Partial<Record<Side, number | string>>;
+  /** Routes whose calls are background noise, such as `GET /health`. They are answered, and never compared. */
+  ignore?: string[];
 }
 
 export interface EffectsConfig {

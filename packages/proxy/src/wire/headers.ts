@@ -2,16 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import type { TargetConfig } from '#core';
 import { withAnyPort } from '#core';
-import { wireHeader, withoutHeaders } from '#targets';
+import { HOP_BY_HOP, wireHeader, withoutHeaders } from '#targets';
 
-const HOP_BY_HOP = new Set([
-  'connection',
-  'keep-alive',
-  'proxy-connection',
-  'transfer-encoding',
-  'upgrade',
-  'http2-settings',
-]);
 /** A `Connection` header cannot take these away: they frame the message. */
 const FRAMING = new Set(['content-length', 'host']);
 

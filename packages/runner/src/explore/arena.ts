@@ -109,7 +109,10 @@ export class Arena {
     const kept = { a: this.kept.a.target, b: this.kept.b.target };
     if (stage === 'reads' && !patient) {
       const isQuiet = ({ flow: { cases } }: Playable): boolean =>
-        cases.length === 1 && (this.quiet.get(setup.endpoints.of((cases[0] as Case).request).name) ?? 0) >= QUIET_AFTER;
+        // B's calls are answered from A's, so the two cannot be asked at a time.
+        !kept.b.watched &&
+        cases.length === 1 &&
+        (this.quiet.get(setup.endpoints.of((cases[0] as Case).request).name) ?? 0) >= QUIET_AFTER;
       const [quiet, others] = [playables.filter(isQuiet), playables.filter((it) => !isQuiet(it))];
       const learned = others.length > 0 ? await judgeLive(others, kept, setup, this.heldBack) : [];
       const flows = [...(quiet.length > 0 ? await glance(quiet, kept, setup) : []), ...learned];

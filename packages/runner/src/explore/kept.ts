@@ -8,7 +8,8 @@ export class Kept {
   constructor(target: Target) {
     const open = async (): Promise<Instance> => {
       this.instance ??= target.open();
-      return { ...(await this.instance), close: async () => {} };
+      const instance = await this.instance;
+      return { ...instance, close: async () => instance.settled?.() };
     };
     this.target = { ...target, restartable: false, stateful: false, open };
   }

@@ -138,7 +138,7 @@ const dependencies: Schema = {
   type: 'object',
   propertyNames: { pattern: '^[A-Za-z][\\w-]{0,39}$', description: 'a name of letters, digits and dashes' },
   additionalProperties: object(
-    { url: service.properties?.url as Schema, env: text, port: object({ a: address, b: address }) },
+    { url: service.properties?.url as Schema, env: text, port: object({ a: address, b: address }), ignore: list(text) },
     'url',
   ),
 };

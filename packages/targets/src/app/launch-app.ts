@@ -2,6 +2,7 @@ import { type AppConfig, headerOf, messageOf, type Observation, type TargetConfi
 import { Host } from '../host/host.js';
 import { Connection } from '../http/connection.js';
 import { LaunchError, type Launched } from '../process/launch.js';
+import type { Surroundings } from '../target.js';
 import { FAULT_HEADER, type Served, serveApp } from './serve-app.js';
 
 /** An app as the HTTP service that it is once it is served. */
@@ -21,7 +22,11 @@ class AppConnection extends Connection {
   }
 }
 
-async function serve({ app, export: name, env }: AppConfig, root: string): Promise<Served> {
+async function serve(
+  { app, export: name, env }: AppConfig,
+  root: string,
+  surroundings?: Surroundings,
+): Promise<Served> {
   if (typeof app !== 'string' && env)
     throw new UserError('"env" cannot be set for an app in this process', {
       detail: 'Give "app" the path of its module',
@@ -31,14 +36,17 @@ async function serve({ app, export: name, env }: AppConfig, root: string): Promi
       throw new LaunchError(`the app cannot be served: ${messageOf(error)}`);
     });
   // A module that also listens by itself is to take a free port.
-  const host = new Host({ use: 'app', root, module: app, keys: name?.split('.') ?? [] }, { PORT: '0', ...env });
+  const host = new Host(
+    { use: 'app', root, module: app, keys: name?.split('.') ?? [] },
+    { PORT: '0', ...env, ...surroundings?.env },
+  );
   const { port = 0 } = await host.ready();
   return { port, stop: () => host.stop() };
 }
 
 /** Serves an app: one in a module from a fresh process, and one that is a value from this one. */
-export async function launchApp(config: AppService, root: string): Promise<Launched> {
-  const { port, stop } = await serve(config, root);
+export async function launchApp(config: AppService, root: string, surroundings?: Surroundings): Promise<Launched> {
+  const { port, stop } = await serve(config, root, surroundings);
   const connection = new AppConnection(config, config.url.replace('{port}', `${port}`));
   return { connection, stop: () => connection.close().finally(stop) };
 }

@@ -59,18 +59,18 @@ export function commandTarget(side: Side, config: CommandConfig, root: string): 
   // More at once would only make each slower, and bring time-outs that are no fault of the command.
   const limit = pLimit(Math.max(4, availableParallelism()));
 
-  return callTarget(side, config, 'command', async () => {
+  return callTarget(side, config, 'command', async (surroundings) => {
     const [command, env] = [located(config.command, root), environment(config.env, root)];
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'equiv-')));
     const reaper = new Reaper(0, scratch);
 
-    async function runIn(folder: Folder, input: Input): Promise<Observation> {
+    async function runIn(folder: Folder, input: Input, own?: Record<string, string>): Promise<Observation> {
       for (const [name, content] of Object.entries(input.files ?? {})) folder.put(name, bytesOf(content));
       const args = input.args.map((arg) => (typeof arg === 'string' ? arg : stringifyJson(arg)));
       const [time, began] = [Date.now(), performance.now()];
       const ran = await run([...command, ...args], {
         cwd: folder.path,
-        env: { ...env, PWD: folder.path, ...input.env },
+        env: { ...env, PWD: folder.path, ...input.env, ...surroundings?.env, ...own },
         stdin: bytesOf(input.stdin ?? ''),
         timeout,
         reaper,
@@ -91,10 +91,10 @@ export function commandTarget(side: Side, config: CommandConfig, root: string): 
       });
     }
 
-    async function call(json: string): Promise<Observation> {
+    async function call(json: string, own?: Record<string, string>): Promise<Observation> {
       const folder = new Folder(scratch);
       try {
-        return await runIn(folder, parseJson(Buffer.from(json), true) as Fields & Input);
+        return await runIn(folder, parseJson(Buffer.from(json), true) as Fields & Input, own);
       } catch (error) {
         return unobserved(`${folder.hide(Buffer.from(messageOf(error)))}`);
       } finally {
@@ -103,7 +103,7 @@ export function commandTarget(side: Side, config: CommandConfig, root: string): 
     }
 
     return {
-      call: (json) => limit(call, json),
+      call: (json, own) => limit(call, json, own),
       async close() {
         rmSync(scratch, { recursive: true, force: true });
         reaper.dismiss();

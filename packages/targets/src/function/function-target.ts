@@ -15,8 +15,12 @@ const patienceOf = ({ timeout = DEFAULT_CALL_TIMEOUT }): Patience => new Patienc
 export function moduleTarget(side: Side, config: ModuleConfig, root: string): Target {
   const order: Order = { use: 'function', root, module: config.module, keys: config.export?.split('.') ?? [] };
   const hung = new Set<string>();
-  const target = callTarget(side, config, 'function', async () => {
-    const runner = new HostedRunner(() => new Host(order, config.env), patienceOf(config), hung);
+  const target = callTarget(side, config, 'function', async (surroundings) => {
+    const runner = new HostedRunner(
+      () => new Host(order, { ...config.env, ...surroundings?.env }),
+      patienceOf(config),
+      hung,
+    );
     await runner.start();
     return calleeOf(runner);
   });

@@ -76,3 +76,12 @@ export function withLength(headers: readonly string[], length: string | undefine
   const others = withoutHeaders(headers, (name) => name === 'content-length');
   return length === undefined ? others : [...others, 'Content-Length', length];
 }
+
+export const HOP_BY_HOP = new Set([
+  'connection',
+  'keep-alive',
+  'proxy-connection',
+  'transfer-encoding',
+  'upgrade',
+  'http2-settings',
+]);

@@ -1,0 +1,240 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type HttpRequest,
+  messageOf,
+  type Observation,
+  type Part,
+  partsOfCalls,
+  type Reply,
+  UserError,
+  unobserved,
+} from '#core';
+import type { CallOptions, Instance, Target } from '../target.js';
+import { type Swaps, swapped, swappedBytes, uncompressed } from './addresses.js';
+import { lineOfCall, Replies } from './replies.js';
+import { type Habits, Scheduler } from './scheduler.js';
+import { type Answerer, type Arrival, openAmid, openStandIns, type StandIns } from './stand-in.js';
+import { traced, tracesIn } from './trace.js';
+import { type Made, Visit } from './visit.js';
+import type { EffectSettings, RowWatch } from './with-effects.js';
+
+/** How long an instance that took a write is kept after its last answer, in milliseconds. */
+const LAST_CALL = 1000;
+
+const swappedParts = (parts: readonly Part[], swaps: Swaps): Part[] =>
+  parts.map((part) => ({ ...part, body: swappedBytes(part.body, swaps) }));
+
+function without(swaps: Swaps, observation: Observation): Observation {
+  if (observation.kind !== 'answer' || swaps.length === 0) return observation;
+  const plain = observation.undone ? observation : uncompressed(observation);
+  const { headers, body } = swapped(observation, swaps);
+  const text = plain === observation ? body : swappedBytes(plain.body, swaps);
+  const parts = observation.parts && { parts: swappedParts(observation.parts, swaps) };
+  return {
+    ...observation,
+    headers,
+    ...(text !== plain.body && { body: text, undone: observation.undone ?? 'coding' }),
+    ...parts,
+  };
+}
+
+/** A running side, whose side effects are put down to its cases. */
+class Watch {
+  readonly scheduler: Scheduler;
+  private readonly replies: Replies;
+  private readonly byTrace = new Map<string, Visit>();
+  /** The observations that were handed out, which calls that come late still change. */
+  private readonly given = new Map<Visit, Observation>();
+  private readonly swaps = new WeakMap<Visit, Swaps>();
+  private readonly lost = new Set<string>();
+  private readonly hasDependencies: boolean;
+  /** Whether each case is a run with stand-ins of its own. */
+  private readonly hasOwnAddresses: boolean;
+  private instance!: Instance;
+  private standIns!: StandIns;
+  private rows: Awaited<ReturnType<RowWatch['open']>> | undefined;
+  private isAskedAside = false;
+  private wrote = false;
+
+  constructor(
+    private readonly target: Target,
+    private readonly settings: EffectSettings,
+    private readonly habits: Habits,
+  ) {
+    const { dependencies, reach, settle } = settings;
+    this.replies = new Replies(target.side, settings);
+    this.scheduler = new Scheduler(this.send, settle, habits, (call) => this.lost.add(lineOfCall(call)));
+    this.hasDependencies = Object.keys(dependencies).length > 0;
+    this.hasOwnAddresses =
+      reach === 'command' && Object.values(dependencies).every(({ port }) => port?.[target.side] === undefined);
+  }
+
+  private listen(answer: Answerer): Promise<StandIns> {
+    const { side, config } = this.target;
+    return openStandIns(this.settings.dependencies, { side, timeout: config.timeout }, (arrival) => {
+      if (side === 'a') this.settings.memory.called.add(arrival.dependency);
+      return this.scheduler.track(arrival.ignored ? this.replies.background(arrival) : answer(arrival));
+    });
+  }
+
+  async open(): Promise<Instance> {
+    this.standIns = await this.listen((arrival) => this.take(arrival));
+    this.instance = await openAmid(this.standIns, () => this.target.open(this.standIns));
+    try {
+      this.rows = await this.settings.rows?.open(this.instance);
+    } catch (error) {
+      await this.instance.close().finally(this.standIns.close);
+      throw error;
+    }
+    // What it calls as it starts may come after it is ready.
+    if (this.hasDependencies && this.target.restartable) await sleep(this.settings.settle);
+    await this.scheduler.quiet();
+    return { ...this.instance, call: this.call, settled: this.settled, close: this.close };
+  }
+
+  private take(arrival: Arrival): Promise<Reply | string> {
+    const [owner] = tracesIn(arrival.request.headers).flatMap((id) => this.byTrace.get(id) ?? []);
+    const call: Made = { ...arrival, traced: owner !== undefined };
+    if (owner) {
+      this.habits.traces = true;
+      owner.calls.push(call);
+      return this.answer(call, [owner]);
+    }
+    const visits = this.isAskedAside ? [] : this.scheduler.place(call);
+    return visits.length > 0 ? this.answer(call, visits) : this.replies.background(arrival);
+  }
+
+  private async answer(call: Made, visits: readonly Visit[]): Promise<Reply | string> {
+    let recorded: Reply | undefined;
+    if (!call.fault) for (const visit of visits) recorded ??= visit.recorded && visit.replyTo(call);
+    const first = visits.every((visit) => !visit.recorded);
+    const reply = recorded ?? (await this.replies.fresh(call, first));
+    if (typeof reply === 'string') call.refused = reply;
+    else call.reply = reply;
+    return reply;
+  }
+
+  private readonly send = async (visit: Visit): Promise<void> => {
+    const { request, id, swaps } = this.hasDependencies
+      ? traced(visit.request)
+      : { request: visit.request, id: undefined, swaps: [] };
+    if (id) this.byTrace.set(id, visit);
+    this.swaps.set(visit, [...this.standIns.swaps, ...swaps]);
+    visit.observation = without(this.swaps.get(visit) ?? [], await this.instance.call(request, visit.options));
+  };
+
+  private async runCommand(visit: Visit): Promise<void> {
+    const answering: Promise<unknown>[] = [];
+    const own = await this.listen((arrival) => {
+      const call: Made = { ...arrival, traced: true };
+      const reply = this.answer(call, [visit]);
+      visit.calls.push(call);
+      answering.push(reply);
+      return reply;
+    });
+    try {
+      visit.observation = without(own.swaps, await this.instance.call(visit.request, { env: own.env }));
+      await Promise.all(answering);
+    } finally {
+      await own.close();
+    }
+  }
+
+  private async runAlone(visit: Visit, write: boolean): Promise<void> {
+    const rows = write ? this.rows : undefined;
+    const noteFault = (error: unknown): undefined => {
+      if (error instanceof UserError) throw error;
+      visit.fault ??= messageOf(error);
+    };
+    this.wrote ||= write && this.hasDependencies;
+    await this.scheduler.alone(async (send) => {
+      await rows?.before().catch(noteFault);
+      await send(visit);
+      if (!visit.fault) visit.rows = (await rows?.after().catch(noteFault)) ?? [];
+    });
+  }
+
+  /** A question of equiv's own, such as for the build. What it makes the side call is no case's. */
+  private askAside(request: HttpRequest, options: CallOptions): Promise<Observation> {
+    return this.scheduler.alone(async () => {
+      this.isAskedAside = true;
+      const observation = await this.instance.call(request, options);
+      this.isAskedAside = false;
+      return observation;
+    });
+  }
+
+  private readonly call: Instance['call'] = async (request, options = {}) => {
+    const { effects } = options;
+    if (!effects?.write && !this.hasDependencies) return this.instance.call(request, options);
+    if (!effects) return this.askAside(request, options);
+    const visit = new Visit(request, options, effects.recorded && [effects.recorded]);
+    const write = effects.write || this.instance.urls.length === 0;
+    // Cases that bring the same trace id can be told apart only by their turns.
+    const [own] = tracesIn(request.headers.map(([name, value]) => [name.toLowerCase(), value]));
+    const isTaken = own !== undefined && this.byTrace.has(own);
+    if (own && !isTaken) this.byTrace.set(own, visit);
+    if (this.hasOwnAddresses) await this.runCommand(visit);
+    else if (write || isTaken) await this.runAlone(visit, write);
+    else await this.scheduler.read(visit);
+    const observation = { ...this.observationOf(visit) };
+    this.given.set(visit, observation);
+    return observation;
+  };
+
+  private observationOf(visit: Visit): Observation {
+    const { calls, rows, options } = visit;
+    const observation = visit.observation as Observation;
+    const { purpose, memory } = this.settings;
+    const isA = this.target.side === 'a';
+    // An answer that rests on equiv's refusal is not A's own, and on other data the refusal is not B's fault.
+    const refused = isA || purpose === 'shapes' ? calls.find((it) => it.refused)?.refused : undefined;
+    const fault = visit.fault ?? calls.find((it) => it.fault)?.fault ?? refused;
+    if (fault && (isA || observation.kind === 'answer')) return unobserved(fault);
+    if (observation.kind !== 'answer' || purpose === 'shapes') return observation;
+    const startup = isA && options.effects?.first && memory.background?.length ? memory.background : undefined;
+    if (calls.length === 0 && rows.length === 0 && !startup) return observation;
+    const effects = [...partsOfCalls(calls, { replies: isA, startup }), ...rows];
+    return {
+      ...observation,
+      parts: [...(observation.parts ?? []), ...swappedParts(effects, this.swaps.get(visit) ?? [])],
+    };
+  }
+
+  private publish(): void {
+    for (const [visit, observation] of this.given) {
+      const now = this.observationOf(visit);
+      if (now.kind !== observation.kind)
+        for (const key of Object.keys(observation)) Reflect.deleteProperty(observation, key);
+      Object.assign(observation, now);
+    }
+    if (this.settings.purpose === 'shapes') return;
+    const side = this.target.side.toUpperCase();
+    for (const line of this.lost)
+      this.settings.notify(
+        `${side} called ${line}, and equiv could not tell for which case. If the call comes late, raise "effects.settle". If it is cached or belongs to no case, name its route in the dependency's "ignore"`,
+        true,
+      );
+    this.lost.clear();
+  }
+
+  private readonly settled = async (): Promise<void> => {
+    await this.scheduler.alone(async () => this.publish());
+  };
+
+  private readonly close = async (): Promise<void> => {
+    try {
+      if (this.wrote) await this.scheduler.quiet(LAST_CALL);
+      await this.settled();
+    } finally {
+      await this.rows?.close();
+      // It may still call as it stops.
+      await this.instance.close().finally(() => this.scheduler.quiet().then(this.standIns.close));
+    }
+    this.scheduler.abandon();
+    this.publish();
+  };
+}
+
+export const openWatched = (target: Target, settings: EffectSettings, habits: Habits): Promise<Instance> =>
+  new Watch(target, settings, habits).open();
