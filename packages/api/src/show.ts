@@ -72,7 +72,9 @@ async function keep(
       return [{ ...explored, secrets: withSecrets(own, explored).secrets }];
     });
   const alone = project.endpoints.of(request).read && placeholdersIn(request).length === 0 && origin?.index === 0;
-  if (origin && (cut || !alone))
+  // A sample holds no replies for B's calls.
+  const callsOut = Object.keys(project.config.dependencies ?? {}).length > 0;
+  if (origin && (cut || !alone || callsOut))
     return recordAnew({ ...options, cwd: project.root }, run, (own) =>
       inputFlows(own, { inputs: [splitSource(origin.source).input] }, () => {}),
     );

@@ -3,7 +3,8 @@ import type { Setup } from '#player';
 
 function tokensOf({ observation }: Step): string[] {
   if (observation.kind !== 'answer') return [];
-  const tokens = freshLooking(`${observation.headers.join(' ')} ${observation.body}`);
+  const { headers, body, parts = [] } = observation;
+  const tokens = freshLooking([...headers, body, ...parts.map((part) => part.body)].join(' '));
   return [...new Set(tokens.filter(({ kind }) => kind !== 'clock').map(({ text }) => text))];
 }
 

@@ -43,7 +43,7 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
   const unchanged = new Map<Step, Step>();
   const withinA = { ...setup, rules: setup.rules.withinA(), buildHeader: undefined };
 
-  for (const [index, { step, endpoint, judgement }] of judgeFlow(old, observations, withinA).entries()) {
+  for (const [index, { step, endpoint, judgement }] of judgeFlow(old, observations, withinA, fresh).entries()) {
     const successor = successors[index];
     const { name, request, observation } = step;
     const differences = judgement.differences.filter(

@@ -14,7 +14,8 @@ import { answerOfResponse, bytesIn, isFetched, isResponse } from '../responses.j
 
 /** A recorded observation, less what a test's value cannot show: a bare value stands for the body alone. */
 export function shownBy(received: unknown, recorded: Observation): Observation {
-  if (recorded.kind !== 'answer' || (!recorded.ending && isResponse(received))) return recorded;
+  if (recorded.kind !== 'answer') return recorded;
+  if (!recorded.ending && isResponse(received)) return { ...recorded, parts: undefined };
   const headers = recorded.headers.filter(([name]) => name === 'content-type' || name === TRANSCODED);
   const parts = recorded.parts?.filter(({ name }) => name === 'error');
   return { ...recorded, headers, parts: parts?.length ? parts : undefined };

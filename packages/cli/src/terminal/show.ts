@@ -1,5 +1,16 @@
 import type { AcceptResult, ShowResult } from '#api';
-import { clip, listed, plural, shellWord } from '#core';
+import {
+  clip,
+  type Fields,
+  isCallPart,
+  isFields,
+  listed,
+  plural,
+  shellWord,
+  stringifyJson,
+  tryJson,
+  type Value,
+} from '#core';
 import { renderFinding, renderFindings, SIGNS } from './finding.js';
 import { paint } from './print.js';
 
@@ -20,6 +31,22 @@ function bodyLines(body: string | undefined, binary: boolean | undefined): strin
   ];
 }
 
+/** Each outgoing call as the request that it was. Undefined for a part that the evidence cut short. */
+function callLines(json: string): string[] | undefined {
+  const endpoints = tryJson(json);
+  if (!isFields(endpoints)) return undefined;
+  const text = (value: Value): string => clip(typeof value === 'string' ? value : stringifyJson(value), 2000);
+  return Object.entries(endpoints).flatMap(([endpoint, calls]) =>
+    (calls as Fields[]).flatMap(({ path = '', query = {}, headers = {}, body }) => [
+      `${endpoint.split(' ')[0]} ${text(path)}${text(query) === '{}' ? '' : ` with the query ${text(query)}`}`,
+      ...inset([
+        ...Object.entries(headers as Fields).map(([name, value]) => paint('dim', `${name}: ${text(value)}`)),
+        ...bodyLines(body === undefined ? body : text(body), false).slice(1),
+      ]),
+    ]),
+  );
+}
+
 function renderSide(name: string, side: Sample['a']): string[] {
   if (side.kind !== 'answer') return ['', paint('bold', name), `  no answer: ${side.reason}`];
   return [
@@ -32,7 +59,7 @@ function renderSide(name: string, side: Sample['a']): string[] {
       ...(side.parts ?? []).flatMap((part) => [
         '',
         paint('dim', part.name),
-        ...bodyLines(part.body, part.binary).slice(1),
+        ...((isCallPart(part.name) && callLines(part.body)) || bodyLines(part.body, part.binary).slice(1)),
       ]),
     ]),
   ];
@@ -42,6 +69,9 @@ async function renderSample({ request, a, b, noise, cut }: Sample): Promise<stri
   const { bodyChanges } = await import('./body-diff.js');
   const changes =
     a.kind === 'answer' && b.kind === 'answer' && !a.binary && !b.binary ? bodyChanges(a.body, b.body) : [];
+  const callsOf = (side: Sample['a']): string =>
+    `{${(side.kind === 'answer' ? (side.parts ?? []) : []).filter(({ name }) => isCallPart(name)).map(({ name, body }) => `${JSON.stringify(name)}:${body}`)}}`;
+  const callChanges = cut ? [] : bodyChanges(callsOf(a), callsOf(b)).map((line) => line.replace('$.call:', 'call:'));
   const asked = [
     `${request.method} ${request.url}`,
     ...request.headers.map(([name, value]) => paint('dim', `${name}: ${value}`)),
@@ -55,6 +85,9 @@ async function renderSample({ request, a, b, noise, cut }: Sample): Promise<stri
     ...renderSide('B', b),
     ...(changes.length > 0
       ? ['', paint('bold', 'From the body of A (-) to that of B (+), noise included'), ...inset(changes)]
+      : []),
+    ...(callChanges.length > 0
+      ? ['', paint('bold', 'From the calls of A (-) to those of B (+), noise included'), ...inset(callChanges)]
       : []),
     ...(cut ? ['', paint('dim', 'The evidence keeps only part of a long exchange. All of it was compared.')] : []),
     ...(noise.length > 0

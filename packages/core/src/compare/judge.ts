@@ -2,6 +2,7 @@ import { endingOf, SUCCESS } from '../calls/call.js';
 import { compareOutgoing } from '../effects/compare-calls.js';
 import { pairReplies } from '../effects/dependency-values.js';
 import { isCallPart } from '../effects/part-names.js';
+import { whyUnplayable } from '../effects/write-reply.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
 import { descend, type PlaceTree, select } from '../places/place-tree.js';
@@ -159,6 +160,8 @@ export function judge(a: Observation, b: Observation, options: JudgeOptions): Ju
   if (a.kind === 'failure')
     return cannotJudge(`${b.kind === 'failure' ? 'neither side answered' : 'A did not answer'}: ${a.reason}`);
   if (a.status === 429) return cannotJudge('A answered 429: it was limiting the rate');
+  const unplayable = whyUnplayable(a);
+  if (unplayable) return cannotJudge(unplayable);
   const { endpoint, apart, made = new MadeValues(), wrote = false, sameKey = true } = options;
   made.began ??= { a: a.time, b: b.time };
   const comparison = new Comparison({

@@ -4,10 +4,11 @@ import { freshLooking } from '../tokens/fresh.js';
 import type { Answer } from '../vocabulary/observation.js';
 import { counterpartsIn } from './counterparts.js';
 import { type Leaves, leavesOf, partnersOf } from './likeness.js';
+import { isPlaybackPart } from './part-names.js';
 import { type Recording, recordingsIn } from './playback.js';
 
 const recorded = (answer: Answer): Recording[] => [...recordingsIn(answer, 'startup'), ...recordingsIn(answer)];
-const hasReplies = ({ parts }: Answer): boolean => parts?.some(({ name }) => /^(?:reply|startup):/.test(name)) ?? false;
+const hasReplies = ({ parts }: Answer): boolean => parts?.some(({ name }) => isPlaybackPart(name)) ?? false;
 const tokensIn = (leaves: Leaves): string[] =>
   [...leaves.values()].flatMap(({ text }) => freshLooking(text).map((token) => token.text));
 

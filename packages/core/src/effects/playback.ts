@@ -1,4 +1,5 @@
 import { DISTINCTIVE_LENGTH } from '../made/made-values.js';
+import { MARK } from '../redaction/marks.js';
 import { entryOf } from '../support/collections.js';
 import { Dictionary } from '../tokens/dictionary.js';
 import { readNumber } from '../values/number.js';
@@ -48,9 +49,17 @@ export class Playback {
       if (!it.reply.tooLong) entryOf(this.recordings, `${it.dependency} ${it.endpoint}`, () => []).push(it);
   }
 
+  /** A segment that was redacted stands for any. */
+  private recordingsAt(endpoint: string): Recording[] | undefined {
+    const segments = endpoint.split('/');
+    const fits = (known: readonly string[]): boolean =>
+      known.length === segments.length && known.every((it, at) => it === segments[at] || it.includes(MARK));
+    return this.recordings.get(endpoint) ?? [...this.recordings].find(([known]) => fits(known.split('/')))?.[1];
+  }
+
   /** Undefined where nothing was recorded at the call's endpoint. */
   answer(dependency: string, request: OutgoingRequest): Reply | undefined {
-    const all = this.recordings.get(`${dependency} ${endpointOfCall(request)}`);
+    const all = this.recordingsAt(`${dependency} ${endpointOfCall(request)}`);
     if (!all) return undefined;
     const call = leavesOf(writeCall(request));
     const unused = all.filter((it) => !this.used.has(it));

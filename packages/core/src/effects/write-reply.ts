@@ -6,10 +6,11 @@ import { REPRESENTATION_HEADERS } from '../http/headers.js';
 import { type Fields, textOf } from '../values/value.js';
 import type { Reply } from '../vocabulary/effects.js';
 import type { Header } from '../vocabulary/flow.js';
-import { headerOf, withoutHeader } from '../vocabulary/observation.js';
+import { type Answer, headerOf, withoutHeader } from '../vocabulary/observation.js';
+import { dependencyOf, isPlaybackPart } from './part-names.js';
 import { decodedBody } from './write-call.js';
 
-export const LONGEST_REPLY = 8 << 20;
+const LONGEST_REPLY = 8 << 20;
 
 /** They would not fit a body that has been redacted, or given B's ids. */
 const CHECKSUM = /^(?:content-md5|(?:content-|repr-)?digest|x-amz-(?:crc32|checksum-.*))$/;
@@ -38,6 +39,12 @@ export function writeReply({ status, headers, body }: Reply): Fields {
       (!REPRESENTATION_HEADERS.has(name) && !CHECKSUM.test(name)) || (name === 'content-encoding' && !decoded),
   );
   return { status, headers: byName(kept), ...bodyFields(decoded ?? body, headerOf(headers, 'content-type')) };
+}
+
+/** Why B cannot be given what A's dependencies gave A, if it cannot. */
+export function whyUnplayable({ parts }: Answer): string | undefined {
+  const part = parts?.find(({ name, body }) => isPlaybackPart(name) && body.includes('},"tooLong":true}'));
+  return part && `a reply of ${dependencyOf(part.name)} is over ${LONGEST_REPLY >> 20} MiB, and was not recorded`;
 }
 
 function bytesOf({ body, text, latin1, base64 }: Fields): Buffer {

@@ -1,4 +1,4 @@
-import { dependencyOf, isCallPart } from '../effects/part-names.js';
+import { dependencyOf, isCallPart, isEffect } from '../effects/part-names.js';
 import { headerMembers, isPolicy, URL_HEADERS } from '../http/headers.js';
 import { MUTATED_ARGS } from '../js/outcome.js';
 import { contentOf, kindInWords, kindTagOf } from '../js/tags.js';
@@ -186,8 +186,8 @@ export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
   const { endpoint, apart, part = '' } = whereabouts;
   const unlike = { ...met, path: generalPath(met.path) };
   const { kind = unlike.kind, words, shared: cause, exact, path = unlike.path } = causeOf(unlike, whereabouts);
-  // What B asks of a dependency is another matter than the same change in its answer, or in another call.
-  const shared = cause && isCallPart(part) ? `${part} ${path[1]} ${cause}` : cause;
+  // A change in a side effect is another matter than the same change in the answer, or in another effect.
+  const shared = cause && isEffect(part) ? `${part} ${path[1] ?? ''} ${cause}` : cause;
   const at = printGeneralPlace(path, whereabouts);
   // A cause that names one lost or added field stands for that field's value.
   const [ours, theirs] = [unlike.a, unlike.b].map((value) =>

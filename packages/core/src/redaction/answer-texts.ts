@@ -11,10 +11,15 @@ function bodyText(body: Buffer): [text: string, toBytes: (text: string) => Buffe
   return [body.toString(encoding), (changed) => Buffer.from(changed, encoding)];
 }
 
-/** The value of each header with its name, then the body, and then each part. */
-export function textsOf({ headers, body, parts = [] }: Answer): [text: string, header?: string][] {
-  const bodies = [body, ...parts.map((part) => part.body)].map((bytes): [string] => [bodyText(bytes)[0]]);
-  return [...headers.map(([name, value]): [string, string] => [value, name]), ...bodies];
+type Text = [text: string, header?: string, part?: string];
+
+/** The value of each header with its name, then the body, and then each part with its name. */
+export function textsOf({ headers, body, parts = [] }: Answer): Text[] {
+  return [
+    ...headers.map(([name, value]): Text => [value, name]),
+    [bodyText(body)[0]],
+    ...parts.map((part): Text => [bodyText(part.body)[0], undefined, part.name]),
+  ];
 }
 
 /** Rewrites the texts of a decoded answer. `index` is each one's among `textsOf`. */

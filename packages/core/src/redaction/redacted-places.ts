@@ -1,18 +1,24 @@
 import { tablePlace } from '../data/table.js';
+import { dependencyOf, isPlaybackPart } from '../effects/part-names.js';
+import { TEXT } from '../formats/element.js';
 import { pathOf, Route } from '../http/route.js';
 import { parsePlace } from '../places/place.js';
 import { type Cursor, descend, itemsAt, PlaceTree } from '../places/place-tree.js';
+import type { Segment } from '../places/segment.js';
 import { disjoint, percentDecode } from '../support/text.js';
 import type { RedactConfig } from '../vocabulary/config.js';
 import { UserError } from '../vocabulary/error.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import type { FoundSecret } from './find-secrets.js';
+import { leavesIn, within } from './in-calls.js';
 import { inPairs, leavesAt } from './leaves.js';
 import { WHOLE_MARK } from './marks.js';
 
 interface Place {
   route: Route | undefined;
   tree?: PlaceTree<true>;
+  /** The same place in a body that an outgoing call, a reply or a stored row holds. */
+  inner?: Segment[];
   query?: string;
   /** A parameter of the route, as it writes it. */
   segment?: string;
@@ -21,6 +27,16 @@ interface Place {
 }
 
 const QUERY_PAIR = /(?:[?&]|&amp;|\\u0026)([^?&=\s"'<>\\]+)=((?:\{\{[^{}]+\}\}|[^&#\s"'<>\\])*)/g;
+
+const key = (name: string): Segment => ({ type: 'key', key: name });
+
+/** `body` as a whole is that of an answer. In a call, an element that occurs once is in no list, and is its own text. */
+function innerPlace([part, ...steps]: readonly Segment[]): Segment[] | undefined {
+  if (part?.type !== 'key' || part.key !== 'body' || steps.length === 0) return undefined;
+  return steps
+    .filter((step) => step.type !== 'key' || step.key !== TEXT)
+    .map((step) => (step.type === 'any' && step.implied ? { type: 'deep' } : step));
+}
 
 function placeOf(entry: RedactConfig): Place {
   const { at, endpoint } = typeof entry === 'string' ? { at: entry, endpoint: undefined } : entry;
@@ -39,7 +55,7 @@ function placeOf(entry: RedactConfig): Place {
   const tree = new PlaceTree<true>().add(segments, true);
   // A database may fold the letter case of a column's name.
   if (/^\$\.(?:rows|\.)/.test(at)) tree.add(parsePlace(at.toLowerCase()), true);
-  return { route, tree, word: last && word?.toLowerCase() };
+  return { route, tree, inner: innerPlace(segments), word: last && word?.toLowerCase() };
 }
 
 const worthHiding = (found: FoundSecret[]): FoundSecret[] =>
@@ -95,6 +111,29 @@ export class Scope {
     return worthHiding(
       this.has(`header:${name}`) ? [{ start: 0, end: value.length, name, value }] : this.inQueries(value),
     );
+  }
+
+  /** In a part that holds calls, replies or rows. The places of an answer's body, headers and query hold there too. */
+  inEffect(part: string, json: string): FoundSecret[] {
+    const isTable = part.startsWith('table:');
+    const tree = new PlaceTree<true>();
+    const holders: Segment[] = [{ type: 'deep' }, ...(isTable ? [] : [key('body')])];
+    for (const { inner } of this.places) if (inner) tree.add([key(part), ...holders, ...inner], true);
+    const own = this.cursor(isPlaybackPart(part) ? `call:${dependencyOf(part)}` : part) ?? [];
+    const atPlaces = leavesAt(json, 'application/json', [...own, ...(descend([tree], part, undefined) ?? [])]);
+    if (isTable) return worthHiding(atPlaces);
+    const inside = leavesIn(json).flatMap((leaf) => {
+      const { name, holder, value } = leaf;
+      if (holder === 'headers') return within(leaf, this.inHeader(name, value));
+      if (holder === 'query' && this.places.some(({ query }) => query === name))
+        return within(leaf, [{ start: 0, end: value.length, name, value }]);
+      const isBody = isPlaybackPart(part) && name === 'text' && /^\s*[<[{]/.test(value);
+      return within(leaf, isBody ? this.inBody(value, 'application/xml') : this.inQueries(value));
+    });
+    // A reply cannot be given again without these.
+    const isFrame = ({ name, end }: FoundSecret): boolean =>
+      name === 'content-type' || (name === 'status' && json.startsWith(',"headers":', end));
+    return worthHiding([...atPlaces.filter((it) => !isFrame(it)), ...inside]);
   }
 
   inBody(text: string, contentType: string | undefined): FoundSecret[] {

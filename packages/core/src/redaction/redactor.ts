@@ -1,3 +1,4 @@
+import { isCallPart, isEffect, isPlaybackPart } from '../effects/part-names.js';
 import { bodyTypeOf } from '../formats/plugged.js';
 import { decode } from '../http/decode.js';
 import type { OwnOrigins } from '../http/origin.js';
@@ -8,6 +9,7 @@ import { mapAnswer, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
 import { type FoundSecret, secretsInAnswer } from './find-secrets.js';
+import { secretsInCalls } from './in-calls.js';
 import { dataMark, keyedDigest, MARK, secretMark } from './marks.js';
 import type { RedactedPlaces, Scope } from './redacted-places.js';
 import { RequestRedactor } from './request-redactor.js';
@@ -47,8 +49,11 @@ export class Redactor extends RequestRedactor {
     return `${mark}!base64${rest === mark ? '' : `=${Buffer.from(rest.replaceAll(mark, '*'), 'latin1').toString('base64url')}`}!`;
   }
 
-  private noticeIn(text: string, header?: string): FoundSecret[] {
-    const found = secretsInAnswer(text, header);
+  private noticeIn(text: string, header?: string, part = ''): FoundSecret[] {
+    const found =
+      isCallPart(part) || isPlaybackPart(part)
+        ? secretsInCalls(text, part.startsWith('reply:'))
+        : secretsInAnswer(text, header);
     for (const { value, bare } of found)
       this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value, bare));
     return found;
@@ -84,8 +89,7 @@ export class Redactor extends RequestRedactor {
     for (const observation of observations) {
       if (observation.kind !== 'answer' || this.noticed.has(observation)) continue;
       const decoded = decode(observation);
-      const found =
-        decoded.kind === 'answer' ? textsOf(decoded).map(([text, header]) => this.noticeIn(text, header)) : [];
+      const found = decoded.kind === 'answer' ? textsOf(decoded).map((text) => this.noticeIn(...text)) : [];
       this.noticed.set(observation, { decoded, found });
     }
     for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
@@ -125,9 +129,10 @@ export class Redactor extends RequestRedactor {
       const scope = places.for(request);
       if (!scope || observation.kind !== 'answer') return { scope, leaves: [] };
       const type = bodyTypeOf(observation.headers);
-      const leaves = textsOf(observation).map(([text, header]) =>
-        header ? scope.inHeader(header, text) : scope.inBody(text, type),
-      );
+      const leaves = textsOf(observation).map(([text, header, part = '']) => {
+        if (isEffect(part) || isPlaybackPart(part)) return scope.inEffect(part, text);
+        return header ? scope.inHeader(header, text) : scope.inBody(text, type);
+      });
       for (const leaf of leaves.flat()) {
         if (leaf.bare || leaf.value.includes(MARK)) continue;
         const mark = markFor(leaf);

@@ -1,6 +1,7 @@
 import {
   canonical,
   DERIVED_HEADERS,
+  isCallPart,
   isFields,
   RETURNED,
   ranksOf,
@@ -10,6 +11,7 @@ import {
   UNDECODED,
   type Value,
 } from '#core';
+import { callChanges } from './call-changes.js';
 import { asTypeOf, type Change, isNumeric } from './change.js';
 import type { Site } from './sites.js';
 import type { Specimen } from './specimen.js';
@@ -59,6 +61,8 @@ export function changesAt(site: Site, specimen: Specimen, isKnown: (token: strin
   const part = `${path[0]}`;
   const value = specimen.valueAt(path) as Value;
   if (part === 'status') return ofEnding(specimen);
+  const ofCalls = isCallPart(part) && callChanges(site, value);
+  if (ofCalls) return ofCalls;
   // The class of what was thrown is in the outcome, and cannot change without it.
   if (part === `header:${UNDECODED}` || `${path}` === 'error,$Error') return [];
   // A validator follows the body, and the wording on standard error or of a database's message is representation.

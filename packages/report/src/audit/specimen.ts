@@ -5,6 +5,7 @@ import {
   type Fields,
   type Header,
   isFields,
+  isPlaybackPart,
   type Key,
   readBody,
   type Value,
@@ -80,7 +81,8 @@ export class Specimen {
     paths: readonly (readonly Key[])[],
   ) {
     const view = new View(answer, url);
-    this.answer = answer;
+    // A mutant stands for an answer of B, which holds no replies.
+    this.answer = { ...answer, parts: answer.parts?.filter(({ name }) => !isPlaybackPart(name)) };
     this.parts = view.parts;
     for (const [name, own] of bodiesOf(view)) {
       const { format, value } = own.body;

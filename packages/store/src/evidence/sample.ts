@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { CaseEvent, Observation } from '#core';
+import { type CaseEvent, isPlaybackPart, type Observation } from '#core';
 import type { SampleRecord, ShownBody, ShownObservation } from './records.js';
 
 const LONGEST_BODY = 32 * 1024;
@@ -31,8 +31,12 @@ function shownObservation(observation: Observation, from: number): ShownObservat
 const hasLongParts = (it: Observation): boolean =>
   it.kind === 'answer' && (it.parts?.some(({ body }, _, all) => body.length > LONGEST_BODY / all.length) ?? false);
 
+const withoutReplies = (it: Observation): Observation =>
+  it.kind === 'answer' && it.parts ? { ...it, parts: it.parts.filter(({ name }) => !isPlaybackPart(name)) } : it;
+
 export function sampleRecord(event: CaseEvent, divergence: string): SampleRecord {
-  const { request, a, b, noise } = event.sample();
+  const { request, noise, ...sides } = event.sample();
+  const [a, b] = [withoutReplies(sides.a), withoutReplies(sides.b)];
   const longest = Math.max(...[a, b].map((it) => (it.kind === 'answer' ? it.body.length : 0)));
   const cut =
     Math.max(request.body?.length ?? 0, longest) > LONGEST_BODY ||
