@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
 import { randomBytes } from '../support/random.js';
-import { serve } from '../support/server.js';
+import { json, serve } from '../support/server.js';
 
 const SHOP = readFileSync(new URL('calling-shop.js', import.meta.url), 'utf8');
 const SAME = ['same-order', 'same-spelling', 'same-ids', 'same-secrets', 'same-by-rule'];
@@ -18,12 +18,11 @@ const RULES = [
 /** Its ids, times and tokens are new in each reply. */
 function payments() {
   let created = 1_700_000_000;
-  return serve(async (request, response) => {
-    const order = /"order":"(.*?)"/.exec(`${Buffer.concat(await request.toArray())}`)?.[1];
+  return serve(({ url, body }) => {
+    const order = /"order":"(.*?)"/.exec(`${body}`)?.[1];
     const id = randomBytes(12).toString('hex');
-    const token = request.url.startsWith('/token') ? `hunter2${randomBytes(12).toString('hex')}` : undefined;
-    response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify({ id: `ch_${id}`, created: created++, order, access_token: token }));
+    const token = url.startsWith('/token') ? `hunter2${randomBytes(12).toString('hex')}` : undefined;
+    return json({ id: `ch_${id}`, created: created++, order, access_token: token });
   });
 }
 

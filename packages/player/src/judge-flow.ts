@@ -2,7 +2,6 @@ import {
   type Compared,
   type Difference,
   type Golden,
-  isEffect,
   judge,
   keyIdOf,
   MadeValues,
@@ -58,27 +57,8 @@ function labeller(): (step: Step, endpoint: string) => string | undefined {
   };
 }
 
-/** Why a step's side effects cannot be compared: they were looked for on one side only. Only a write changes tables. */
-function unwatched(recorded: readonly string[], watched: readonly string[], read: boolean): string | undefined {
-  const lacking = (own: readonly string[], other: readonly string[]): string =>
-    own.filter((name) => !other.includes(name) && !(read && name.startsWith('table:'))).join(', ');
-  const [unrecorded, unseen] = [lacking(watched, recorded), lacking(recorded, watched)];
-  if (unrecorded) return `it was recorded without watching ${unrecorded}. Run: equiv record --update`;
-  return unseen
-    ? `it was recorded with ${unseen}, which is not watched on B. Name it in the config, or run: equiv record --update`
-    : undefined;
-}
-
-/**
- * Judges each step of a golden against another side's redacted observation of it, in the flow's order. `side` is the
- * target that was observed, where its side effects count.
- */
-export function judgeFlow(
-  golden: Golden,
-  observations: readonly Observation[],
-  setup: Setup,
-  side?: Pick<Golden, 'watched'>,
-): Judged[] {
+/** Judges each step of a golden against another side's redacted observation of it, in the flow's order. */
+export function judgeFlow(golden: Golden, observations: readonly Observation[], setup: Setup): Judged[] {
   const { endpoints, rules, buildHeader } = setup;
   const made = new MadeValues();
   const sameKey = golden.keyId === undefined || golden.keyId === keyIdOf(setup.vault.key());
@@ -95,7 +75,6 @@ export function judgeFlow(
     if (!written) made.began = undefined;
     written ||= !read;
     const apart = labelOf(step, endpoint);
-    const blind = side && unwatched(golden.watched ?? [], side.watched ?? [], read);
     const judgement = judge(a, b, {
       endpoint,
       url: request.url,
@@ -107,12 +86,6 @@ export function judgeFlow(
       buildHeader,
       sameKey,
     });
-    if (blind) {
-      const seenOnBoth = (at: string): boolean =>
-        [golden, side].every(({ watched }) => watched?.some((name) => `${at} `.startsWith(`${name} `)));
-      judgement.differences = judgement.differences.filter(({ at }) => !isEffect(at) || seenOnBoth(at));
-      judgement.unverified = blind;
-    }
     const fickle = noise.some((rule) => rule.at === 'status' && 'unstable' in rule);
     const unverified = fickle ? 'A is too unstable at status to judge B by' : missed.excuse(judgement.differences);
     missed.note(step, b, read);

@@ -121,7 +121,8 @@ export class Track {
       const noise: NoiseRule[] = fickle
         ? [{ at: 'status', unstable: true }]
         : learnNoise(views, { guess, restarted: this.restarted, carried: this.carried }).noise;
-      if (anyWrite && index < lastLone) know(`${observation.headers.join(' ')} ${observation.body}`, false);
+      const { headers, body, parts = [] } = observation;
+      if (anyWrite && index < lastLone) know([...headers, body, ...parts.map((part) => part.body)].join(' '), false);
       return {
         step: {
           ...item,

@@ -1,4 +1,4 @@
-import { type Golden, lineOf, type Observation, type Step, unobserved } from '#core';
+import { type Golden, isEffect, lineOf, type Observation, type Step, unobserved } from '#core';
 import { judgeFlow, type Setup } from '#player';
 import type { Departure } from './drift.js';
 import { keepSteps } from './keep-steps.js';
@@ -41,13 +41,15 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
   const isSameRequest = (step: Step, successor: Step): boolean =>
     earlier.get(step)?.some((spelling, way) => spelling === later.get(successor)?.[way]) ?? false;
   const unchanged = new Map<Step, Step>();
+  const watchedAlike = `${old.watched ?? ''}` === `${fresh.watched ?? ''}`;
+  if (!watchedAlike) revision.lost.push('it was recorded watching other side effects');
   const withinA = { ...setup, rules: setup.rules.withinA(), buildHeader: undefined };
 
-  for (const [index, { step, endpoint, judgement }] of judgeFlow(old, observations, withinA, fresh).entries()) {
+  for (const [index, { step, endpoint, judgement }] of judgeFlow(old, observations, withinA).entries()) {
     const successor = successors[index];
     const { name, request, observation } = step;
     const differences = judgement.differences.filter(
-      ({ behind, at }) => !behind && at !== `header:${setup.buildHeader}`,
+      ({ behind, at }) => !behind && at !== `header:${setup.buildHeader}` && (watchedAlike || !isEffect(at)),
     );
     if (!successor) revision.lost.push(`"${name}" is no longer in the input`);
     else if (observation.kind !== 'answer' || observation.status === 429) {
@@ -65,7 +67,7 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
     else if (judgement.unverified && !isUnstable(step))
       revision.lost.push(`"${name}" cannot be checked against the golden: ${judgement.unverified}`);
     else if (asked(step) !== asked(successor)) revision.added.push(name);
-    else unchanged.set(successor, step);
+    else if (watchedAlike) unchanged.set(successor, step);
   }
   const kept = [...after.keys()].filter((identity) => before.has(identity));
   if (`${kept}` !== `${[...before.keys()].filter((identity) => after.has(identity))}`)

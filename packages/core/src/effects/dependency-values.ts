@@ -40,7 +40,7 @@ export function pairReplies(a: Answer, b: Answer, made: MadeValues, endpoint: st
       for (const pair of counterpartsIn(leavesOf(old.reply), leavesOf(now.reply))) {
         if (pair.isClock) made.bindClock(pair.a, pair.b);
         else if (sent.has(pair.a)) continue;
-        else if (pair.a.length >= DISTINCTIVE_LENGTH || /[a-z]/i.test(pair.a)) made.bind(pair.a, pair.b);
+        else if (pair.a.length >= DISTINCTIVE_LENGTH) made.bind(pair.a, pair.b);
         else made.guard({ a: pair.a, b: pair.b, endpoint });
       }
     }

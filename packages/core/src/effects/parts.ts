@@ -12,7 +12,11 @@ import { writeReply } from './write-reply.js';
 /** What one part holds: a list for each endpoint of the dependency. */
 export type ByEndpoint = Record<string, Value[]>;
 
-export const endpointOfCall = ({ method, url }: OutgoingRequest): string => `${method} ${shapeOf(pathOf(url))}`;
+/** Such as `ch_1` or `cus_NffrFe`. No routes name a dependency's endpoints, so more has to pass for an id. */
+const TYPED_ID = /(?<=\/)[A-Za-z]{1,10}[-_](?:\d+|(?=[a-z]*[A-Z\d])[A-Za-z\d]{6,})(?=\/|$)/g;
+
+export const endpointOfCall = ({ method, url }: OutgoingRequest): string =>
+  `${method} ${shapeOf(pathOf(url)).replace(TYPED_ID, '{id}')}`;
 
 export function partOf(name: string, lists: ByEndpoint): Part {
   return { name, type: 'application/json', body: Buffer.from(stringifyJson(lists)) };

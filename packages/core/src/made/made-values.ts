@@ -94,7 +94,7 @@ export class MadeValues {
   explain(a: string, b: string, isId: boolean, endpoint: string): GuardedPair | undefined {
     return this.guarded.findLast((pair) => {
       const distinctive = Math.max(pair.a.length, pair.b.length) >= DISTINCTIVE_LENGTH;
-      if (a === pair.a && b === pair.b) return isId || distinctive;
+      if (a === pair.a && b === pair.b) return isId || distinctive || /^[a-z]+[-_]\d+$/i.test(a);
       if (!a.includes(pair.a) || !b.includes(pair.b) || a === pair.a) return false;
       const lead = distinctive || isItemOf(endpoint, pair.endpoint) ? '^|\\W' : '/';
       return b.replace(new RegExp(`(?<=${lead})${escapeRegExp(pair.b)}(?![\\w-])`, 'g'), () => pair.a) === a;
