@@ -111,6 +111,7 @@ export class Project {
       plugins,
       vault: this.vault,
       endpoints: this.endpoints,
+      rules: this.rules,
       notify,
       recorded,
     });

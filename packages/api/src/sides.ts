@@ -7,6 +7,7 @@ import {
   inheritableOrigin,
   type Observation,
   parseDuration,
+  type RuleSet,
   type Side,
   type TargetConfig,
   UserError,
@@ -26,8 +27,10 @@ import {
   type Memory,
   neutralOrigin,
   type Purpose,
+  rowWatch,
   serviceOf,
   type Target,
+  type Writers,
   withEffects,
 } from '#targets';
 import type { Plugins } from './plugins/plugins.js';
@@ -50,6 +53,7 @@ interface Context {
   plugins: Plugins;
   vault: Vault;
   endpoints: Endpoints;
+  rules: RuleSet;
   /** Tells the user something during a run. */
   notify(message: string, doubt?: true): void;
   /** A's observations in the goldens. */
@@ -90,6 +94,7 @@ export class Sides {
   readonly addresses: Partial<Record<Side, string>> = {};
   private readonly callees: Partial<Record<Side, CalleeConfig>> = {};
   private readonly memory: Memory;
+  private readonly writers: Writers = {};
 
   constructor(
     private readonly config: Config,
@@ -157,6 +162,26 @@ export class Sides {
     return 'command' in config ? 'command' : this.targetConfig(side)?.start ? 'started' : 'running';
   }
 
+  /** Rows are watched where each side that is set names its database. */
+  private rowsOf({ side, restartable }: Target): EffectSettings['rows'] {
+    const addressOf = (it: Side): string | undefined => this.targetConfig(it)?.database;
+    const [address, other] = [addressOf(side), side === 'a' ? 'b' : 'a'] as const;
+    if (address === undefined || (this.has(other) && addressOf(other) === undefined)) return undefined;
+    const { root, vault, rules } = this.context;
+    const { data = {}, effects } = this.config;
+    return rowWatch({
+      side,
+      restartable,
+      address,
+      root,
+      vault,
+      rules,
+      data,
+      tables: effects?.tables,
+      writers: this.writers,
+    });
+  }
+
   private watching<Own extends Target>(target: Own, purpose: Purpose): Own {
     const { dependencies = {}, effects } = this.config;
     return withEffects(target, {
@@ -164,6 +189,7 @@ export class Sides {
       purpose,
       reach: this.reachOf(target.side),
       settle: parseDuration(effects?.settle ?? DEFAULT_SETTLE),
+      rows: purpose === 'cases' || purpose === 'trials' ? this.rowsOf(target) : undefined,
       memory: this.memory,
       endpointOf: (request) => this.context.endpoints.of(request).name,
       notify: this.context.notify,

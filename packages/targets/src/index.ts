@@ -6,6 +6,7 @@ export type { Database, Reading, Result, Session, Snapshot } from './database/da
 export { databaseTarget } from './database/database-target.js';
 export { isSameDatabase } from './database/same-database.js';
 export { neutralOrigin } from './effects/addresses.js';
+export { rowWatch, type Writers } from './effects/rows/row-watch.js';
 export { type EffectSettings, type Memory, type Purpose, withEffects } from './effects/with-effects.js';
 export { Chunks } from './http/chunks.js';
 export { type BodyGuard, type Connection, lowerCased } from './http/connection.js';

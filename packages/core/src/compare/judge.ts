@@ -2,6 +2,7 @@ import { endingOf, SUCCESS } from '../calls/call.js';
 import { compareOutgoing } from '../effects/compare-calls.js';
 import { pairReplies } from '../effects/dependency-values.js';
 import { isCallPart } from '../effects/part-names.js';
+import { compareRows } from '../effects/rows/compare-rows.js';
 import { whyUnplayable } from '../effects/write-reply.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
@@ -72,6 +73,7 @@ function compareTheRest(comparison: Comparison, a: View, b: View, root: At, stri
   if (!a.answer.parts && !b.answer.parts) return;
   const isStrict = (part: string): boolean => strict.some(({ at }) => select({ [part]: null }, at).length > 0);
   compareOutgoing(comparison, a.answer, b.answer, root);
+  compareRows(comparison, a, b, root);
   compareParts(comparison, a, b, root, isStrict);
 }
 

@@ -1,4 +1,4 @@
-import { isCallPart } from '../effects/part-names.js';
+import { isEffect } from '../effects/part-names.js';
 import type { View } from '../http/view.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import { clip } from '../support/text.js';
@@ -16,8 +16,7 @@ const excerptOf = ({ answer }: View): string =>
 /** The parts that the other side lacks. */
 function lone(own: View, other: View): Fields {
   const fields = noFields();
-  for (const [name, part] of own.others)
-    if (!other.others.has(name) && !isCallPart(name)) fields[name] = excerptOf(part);
+  for (const [name, part] of own.others) if (!other.others.has(name) && !isEffect(name)) fields[name] = excerptOf(part);
   return fields;
 }
 
@@ -36,7 +35,7 @@ export function compareParts(
   compareValues(comparison, lone(a, b), lone(b, a), root);
   for (const [name, ours] of a.others) {
     const theirs = b.others.get(name);
-    if (!theirs || isCallPart(name)) continue;
+    if (!theirs || isEffect(name)) continue;
     comparison.setting.part = name;
     if (isStrict(name)) compareBodies(comparison, ours.asText(), theirs.asText(), root);
     else if (name !== worded) compareBodies(comparison, ours, theirs, root);

@@ -1,4 +1,5 @@
 import { givenByDependencies } from '../effects/dependency-values.js';
+import { oldKeysIn } from '../effects/rows/changes.js';
 import { fieldName } from '../places/print.js';
 import { percentDecode } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
@@ -62,7 +63,7 @@ function showsToday(answer: Answer): boolean {
 export function guessing(answer: Answer, blindness: Blindness): LearnOptions['guess'] {
   const { once, hurried, writtenSince, newIds, known } = blindness;
   if (!once && !hurried && writtenSince === undefined && !showsToday(answer)) return undefined;
-  const given = givenByDependencies(answer);
+  const given = new Set([...givenByDependencies(answer), ...oldKeysIn(answer)]);
   return (text: string, path: readonly Key[]): Varying[] => {
     const cookieKind =
       once &&

@@ -1,4 +1,4 @@
-import { isCallPart } from '../effects/part-names.js';
+import { isEffect } from '../effects/part-names.js';
 import type { View } from '../http/view.js';
 import { inPart } from '../places/print.js';
 import { distinct } from '../support/collections.js';
@@ -10,7 +10,7 @@ const generalName = (name: string): string => name.replace(/[A-Za-z\d]*\d[A-Za-z
 
 /** Learns each part of some samples as an answer of its own. A part that only some of them have cannot be judged. */
 export function learnParts(views: readonly View[], learn: (views: readonly View[]) => Lesson): Lesson[] {
-  const names = distinct(views.flatMap(({ others }) => [...others.keys()])).filter((name) => !isCallPart(name));
+  const names = distinct(views.flatMap(({ others }) => [...others.keys()])).filter((name) => !isEffect(name));
   const steady = names.filter((name) => views.every(({ others }) => others.has(name)));
   const fickle = distinct(names.filter((name) => !steady.includes(name)).map(generalName));
   const lessons = steady.map((name) => {

@@ -1,6 +1,7 @@
 import { endingOf } from '../calls/call.js';
 import { isReordered } from '../compare/align.js';
 import { learnCalls } from '../effects/learn-calls.js';
+import { learnRows } from '../effects/rows/learn-rows.js';
 import { CHILD_ORDER, isElement, sameChildOrder } from '../formats/element.js';
 import { DERIVED_HEADERS } from '../http/headers.js';
 import type { View } from '../http/view.js';
@@ -170,6 +171,7 @@ export function learnNoise(views: readonly View[], options: LearnOptions = {}): 
   const lessons = [
     own,
     ...learnParts(views, (parts) => learnNoise(parts, options)),
+    ...learnRows(views, (rows) => learnNoise(rows, options)),
     ...learnCalls(sampling.answers, options, learnNoise),
   ];
   return {

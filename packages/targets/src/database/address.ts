@@ -23,6 +23,7 @@ function sqliteAt(rest: string, root: string): Database {
     secrets: {},
     snapshot: async () => (await import('./sqlite/snapshot.js')).sqliteSnapshot(file),
     session: async () => (await import('./sqlite/session.js')).sqliteSession(file),
+    follow: async () => (await import('./sqlite/follow.js')).followSqlite(file),
   };
 }
 
@@ -53,6 +54,9 @@ function serverAt(engine: 'postgres' | 'mysql', address: string, root: string): 
     secrets,
     snapshot: async () => (await load()).snapshot({ url, identity, root }),
     session: async () => (await load()).session({ url, identity, root }),
+    ...(engine === 'postgres' && {
+      follow: async () => (await import('./postgres/follow.js')).followPostgres({ url, identity, root }),
+    }),
   };
 }
 

@@ -23,7 +23,16 @@ export interface Snapshot {
   rows(table: Table, reading: Reading): AsyncIterable<Row[]>;
   /** Whether one of its tables and one of another snapshot's are the same stored table, by whatever address. */
   isSame(own: Table, other: Snapshot, theirs: Table): Promise<boolean>;
+  /** Equal in two snapshots of a `Follower` only if a table's rows are the same or, with no table, if the schema is. */
+  stamp?(table?: Table): Promise<string | undefined>;
   close(): Promise<void>;
+}
+
+/** Takes one snapshot after another, on one connection. It holds no lock between them. */
+export interface Follower {
+  /** Undefined while the store's file does not exist. */
+  snapshot(): Promise<Snapshot | undefined>;
+  close(): void;
 }
 
 /** What a statement gave. `count` is of the rows that it wrote. */
@@ -52,4 +61,6 @@ export interface Database {
   /** Each takes a connection of its own. They reject with a `LaunchError` if the store cannot be reached. */
   snapshot(): Promise<Snapshot>;
   session(): Promise<Session>;
+  /** Set where that is quicker than a new snapshot each time. */
+  follow?(): Promise<Follower>;
 }

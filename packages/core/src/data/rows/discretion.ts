@@ -12,7 +12,7 @@ import { bytesOf, isTree } from './tags.js';
 type Maybe = Value | undefined;
 
 /** The output of bcrypt, Argon2, scrypt, PBKDF2 or crypt(3). */
-const PASSWORD_HASH = /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y])\$|pbkdf2_\w+\$)\S{16}/;
+export const PASSWORD_HASH = /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y])\$|pbkdf2_\w+\$)\S{16}/;
 /** A message that shares this many characters in a row with a hidden value may be quoting it. */
 const SHORTEST_QUOTE = 4;
 
@@ -31,6 +31,8 @@ export class Discretion {
   constructor(
     { name, columns, settings }: TablePair,
     private readonly vault: Vault,
+    /** What stands for a hidden text. */
+    private readonly markOf = (key: string, text: string): string => `${MARK}text-${keyedDigest(key, text)}`,
   ) {
     this.root = vault.places.inTable(name);
     const declared = Object.entries(settings.columns ?? {}).filter(([, it]) => typeof it !== 'string' && it.personal);
@@ -58,7 +60,7 @@ export class Discretion {
 
   private mark(value: Maybe): Maybe {
     if (value === undefined || value === null || value === '') return value;
-    return `${MARK}text-${keyedDigest(this.vault.key(), typeof value === 'string' ? value : canonical(value))}`;
+    return this.markOf(this.vault.key(), typeof value === 'string' ? value : canonical(value));
   }
 
   private within(value: Maybe, other: Maybe, at: Cursor<true>): Maybe {

@@ -17,7 +17,7 @@ export interface Intake {
   shape?: (row: Row) => Row | undefined;
 }
 
-function plainOf(value: Value | undefined): unknown {
+export function plainOf(value: Value | undefined): unknown {
   if (!isFields(value) || isTree(value)) return toPlain(value);
   return bytesOf(value) ?? ('$number' in value ? Number(value.$number) : toPlain(value.$json));
 }
@@ -29,7 +29,7 @@ function timeOf(date: Date, family: Family | undefined): string {
 }
 
 /** What a user's function gave, as a column of this family would hold it. */
-function cellOf(given: unknown, family: Family | undefined): Cell {
+export function cellOf(given: unknown, family: Family | undefined): Cell {
   if (given === undefined || given === null) return null;
   if (given instanceof Promise) throw new TypeError('it must return a value, and not wait');
   if (given instanceof Date) return timeOf(given, family);

@@ -53,6 +53,15 @@ async function begin(server: Server, connection: PostgresConnection, more: reado
 
 export async function snapshot(server: Server): Promise<Snapshot> {
   const connection = await connect(server);
+  return snapshotOn(server, connection, async () => connection.close());
+}
+
+/** Begins a snapshot on a connection. `close` ends it. */
+export async function snapshotOn(
+  server: Server,
+  connection: PostgresConnection,
+  close: Snapshot['close'],
+): Promise<Snapshot> {
   const { place, encoding, parents } = await setUp(server, connection, async () => {
     await begin(server, connection, READING);
     const [facts] = await connection.query(FACTS);
@@ -84,7 +93,7 @@ export async function snapshot(server: Server): Promise<Snapshot> {
           await recover();
         }
       },
-      close: async () => connection.close(),
+      close,
     },
   );
 }

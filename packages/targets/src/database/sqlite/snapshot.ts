@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type Sqlite from 'better-sqlite3';
 import { doubleQuoted } from '../catalog/contents.js';
 import { sqliteCatalog } from '../catalog/sqlite.js';
 import type { Snapshot } from '../database.js';
@@ -13,6 +14,11 @@ export function sqliteSnapshot(at: SqliteFile): Snapshot {
   // A transaction takes its snapshot when it first reads.
   file.exec('BEGIN; SELECT count(*) FROM sqlite_master');
   const { dev, ino } = statSync(at.path, { bigint: true });
+  return snapshotIn(file, `${dev} ${ino}`, () => file.close());
+}
+
+/** The snapshot that an open file shows. `place` tells it from other files, and `end` is called when it is closed. */
+export function snapshotIn(file: Sqlite.Database, place: string, end: () => void): Snapshot {
   // The bytes of UTF-16 are not in the order of its code points.
   const isUtf8 = file.pragma('encoding', { simple: true }) === 'UTF-8';
   file.function('equiv_utf8', (cell) => (typeof cell === 'string' ? Buffer.from(cell) : cell));
@@ -24,7 +30,7 @@ export function sqliteSnapshot(at: SqliteFile): Snapshot {
   };
   const readings = new Set<Generator>();
   return snapshotOf(
-    { placeOf: ({ path }) => `${dev} ${ino} ${path.at(-1)}` },
+    { placeOf: ({ path }) => `${place} ${path.at(-1)}` },
     {
       catalog: () =>
         sqliteCatalog(async (sql, params = []) =>
@@ -52,7 +58,7 @@ export function sqliteSnapshot(at: SqliteFile): Snapshot {
         // The driver does not close a file that is being read.
         for (const rows of readings) rows.return(undefined);
         readings.clear();
-        file.close();
+        end();
       },
     },
   );
