@@ -46,8 +46,8 @@ export async function shadow(options: ShadowOptions): Promise<Shadowing> {
   const { config } = project;
   // A is live, so it is never reset.
   const [a, b] = [
-    project.sides.httpTarget('a', { reset: undefined }, 'traffic'),
-    project.sides.httpTarget('b', { reset: undefined }, 'traffic'),
+    project.sides.httpTarget('a', { reset: undefined }, 'shadow'),
+    project.sides.httpTarget('b', { reset: undefined }, 'shadow'),
   ];
   await filledGoldens(project);
   const knowledge = knowledgeOf(project);

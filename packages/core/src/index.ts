@@ -135,7 +135,7 @@ export type * from './vocabulary/build.js';
 export * from './vocabulary/check.js';
 export * from './vocabulary/config.js';
 export type * from './vocabulary/data.js';
-export type * from './vocabulary/effects.js';
+export * from './vocabulary/effects.js';
 export * from './vocabulary/error.js';
 export * from './vocabulary/events.js';
 export * from './vocabulary/explore.js';

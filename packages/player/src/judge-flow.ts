@@ -1,6 +1,7 @@
 import {
   type Compared,
   type Difference,
+  EFFECTS_UNKNOWN,
   type Golden,
   judge,
   keyIdOf,
@@ -28,6 +29,7 @@ class Missed {
 
   note({ name, observation: a }: Step, b: Observation, read: boolean): void {
     if (!read && a.kind === 'answer' && a.status < 400 && b.kind !== 'answer') this.write ??= name;
+    if (!read && a.kind === 'unobserved' && a.reason.startsWith(EFFECTS_UNKNOWN)) this.write ??= name;
     if (setsCookies(a)) this.cookie = setsCookies(b) ? undefined : name;
   }
 

@@ -34,6 +34,7 @@ export async function judgeLive(
   setup: RunSetup,
   heldBack: string | undefined,
 ): Promise<(Selected & { judged: Judged[] })[]> {
+  b.check?.();
   const observer = new Observer(a, playables, setup, heldBack);
   let observed = await observer.observe();
   const select = (items: readonly Observed[]) =>

@@ -64,7 +64,9 @@ async function retakesOf(project: Project, selected: readonly SuiteCase[]): Prom
     if (!only) continue;
     // The digests in one golden are all of one key.
     const otherKey = golden.keyId !== undefined && golden.keyId !== keyIdOf(project.vault.key());
-    const whole = only.length === golden.cases.length || otherKey || sharesState(golden, project.endpoints);
+    const otherEffects = `${golden.watched ?? ''}` !== `${project.sides.target('a').watched ?? ''}`;
+    const whole =
+      only.length === golden.cases.length || otherKey || otherEffects || sharesState(golden, project.endpoints);
     retakes.set(golden.source, { golden, secrets, only: whole ? undefined : only.toSorted((x, y) => x - y) });
   }
   return retakes;

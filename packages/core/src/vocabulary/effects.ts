@@ -42,3 +42,6 @@ export interface Outgoing {
   request: OutgoingRequest;
   reply?: Reply;
 }
+
+/** Begins the reason of a case that was sent, and whose side effects could not be recorded. */
+export const EFFECTS_UNKNOWN = 'its side effects could not be observed';

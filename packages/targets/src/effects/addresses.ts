@@ -19,14 +19,14 @@ export function originSwaps(from: string, to: string): Swaps {
   return old.port ? [...whole, [old.host, next.host]] : whole;
 }
 
-/** What goes on with a longer name or port is another address. */
+/** What goes on with a longer name or port is another address. A trace id is none. */
 const GOES_ON = /^(?:[\w-]|[.:]\w|%3A\d)/;
 
 export function swappedText(text: string, swaps: Swaps): string {
   return swaps.reduce(
     (result, [from, to]) =>
       result.replaceAll(from, (_, at: number) =>
-        from.includes('.') && GOES_ON.test(result.slice(at + from.length, at + from.length + 4)) ? from : to,
+        /[.:%]/.test(from) && GOES_ON.test(result.slice(at + from.length, at + from.length + 4)) ? from : to,
       ),
     text,
   );

@@ -1,20 +1,36 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Observation, unobserved } from '#core';
 import type { Instance, Target } from '../target.js';
-import { Replies } from './replies.js';
-import { type Answerer, openAmid, openStandIns } from './stand-in.js';
+import { isWrite, Replies } from './replies.js';
+import { openAmid, openStandIns } from './stand-in.js';
 import { tracesIn } from './trace.js';
 import type { EffectSettings } from './with-effects.js';
 
-const passOn: Answerer = (arrival) => arrival.forward();
-
-/** A reaches the real dependencies: by itself where equiv starts it, and else through its fixed ports. */
-async function openA(a: Target, { dependencies }: EffectSettings): Promise<Instance> {
+/**
+ * A's calls reach the real dependencies. A live A that equiv starts makes them itself. Where reads are recorded, one
+ * during which A wrote to a dependency is not asked again.
+ */
+async function openA(a: Target, { dependencies, purpose, settle }: EffectSettings): Promise<Instance> {
   const all = Object.entries(dependencies);
-  const fixed = Object.fromEntries(all.filter(([, { port }]) => port?.a !== undefined));
-  const standIns = await openStandIns(fixed, { side: 'a', timeout: a.config.timeout, verbatim: true }, passOn);
-  const env = Object.fromEntries(all.flatMap(([, { env: variable, url }]) => (variable ? [[variable, url]] : [])));
-  const instance = await openAmid(standIns, () => a.open({ env, standIns: [] }));
-  return { ...instance, close: () => instance.close().finally(standIns.close) };
+  const passed = Object.fromEntries(all.filter(([, { port }]) => purpose === 'traffic' || port?.a !== undefined));
+  const writeTimes: number[] = [];
+  const standIns = await openStandIns(passed, { side: 'a', timeout: a.config.timeout, verbatim: true }, (arrival) => {
+    if (purpose === 'traffic' && isWrite(arrival) && !arrival.ignored) writeTimes.push(Date.now());
+    return arrival.forward();
+  });
+  const real = Object.fromEntries(all.flatMap(([, { env, url }]) => (env ? [[env, url]] : [])));
+  const instance = await openAmid(standIns, () => a.open({ ...standIns, env: { ...real, ...standIns.env } }));
+
+  const call: Instance['call'] = async (request, options) => {
+    const first = options?.effects?.recorded;
+    if (first?.kind !== 'answer') return instance.call(request, options);
+    const settled = first.time + first.took + settle;
+    if (settled > Date.now()) await sleep(settled - Date.now());
+    return (writeTimes.findLast((time) => time <= settled) ?? 0) >= first.time
+      ? unobserved('asking again would repeat a write to a dependency')
+      : instance.call(request, options);
+  };
+  return { ...instance, call, close: () => instance.close().finally(standIns.close) };
 }
 
 /** No recording has the replies to live traffic, so an answer for which B may have called cannot be judged. */

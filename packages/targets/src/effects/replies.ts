@@ -66,8 +66,11 @@ export class Replies {
   async background(arrival: Arrival): Promise<Reply | string> {
     const { dependency, request, ignored } = arrival;
     const { memory, notify } = this.settings;
-    // What the first A does as it starts is all recorded, but of background noise one call to a route is enough.
-    if (!this.isFirst || ignored) {
+    // All that the first A does as it starts is recorded. Of background noise, one read of a URL or write to an endpoint is.
+    const isNew = (): boolean =>
+      !memory.background?.some((it) => it.dependency === dependency && it.request.url === request.url);
+    const asksAnew = this.side === 'a' && (ignored ? !isWrite(arrival) && isNew() : this.isFirst);
+    if (!asksAnew) {
       const own = memory.background && [recordingOf([], memory.background)];
       this.startup ??= new Playback(own ?? memory.recorded(), 'startup');
       const reply = this.startup.answer(dependency, request);

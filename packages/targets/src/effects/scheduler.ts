@@ -104,6 +104,7 @@ export class Scheduler {
     visit.calls = rerun.calls;
     // Its calls may have got the replies of another case.
     if (visit.recorded) visit.observation = rerun.observation;
+    visit.publish?.();
     return found;
   }
 

@@ -134,7 +134,9 @@ async function openOne(name: string, config: DependencyConfig, options: Options,
     await close();
     throw new UserError(`the stand-in for ${name} would forward to itself`, { place: `dependencies.${name}.port` });
   }
-  return { name, url: config.url, address: origin + base, variable: config.env, hiding, close };
+  const { username, password } = upstream.url;
+  const address = (username ? origin.replace('//', () => `//${username}:${password}@`) : origin) + base;
+  return { name, url: config.url, address, variable: config.env, hiding, close };
 }
 
 /** Listens in place of each dependency. A call leaves only by `forward`, and only for the declared upstream. */

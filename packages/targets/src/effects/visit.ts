@@ -18,6 +18,8 @@ export class Visit {
   /** As the side gave it. */
   observation: Observation | undefined;
   ended = Infinity;
+  /** Brings the observation that was handed out for it up to date. */
+  publish: (() => void) | undefined;
   private playback: Playback | undefined;
 
   constructor(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  EFFECTS_UNKNOWN,
   type HttpRequest,
   messageOf,
   type Observation,
@@ -42,9 +43,9 @@ function without(swaps: Swaps, observation: Observation): Observation {
 class Watch {
   readonly scheduler: Scheduler;
   private readonly replies: Replies;
-  private readonly byTrace = new Map<string, Visit>();
-  /** The observations that were handed out, which calls that come late still change. */
-  private readonly given = new Map<Visit, Observation>();
+  private readonly byTrace = new Map<string, Visit | undefined>();
+  /** The visits whose answers keep the calls that belong to no case. */
+  private readonly firsts: Visit[] = [];
   private readonly swaps = new WeakMap<Visit, Swaps>();
   private readonly lost = new Set<string>();
   private readonly hasDependencies: boolean;
@@ -111,6 +112,7 @@ class Watch {
     const reply = recorded ?? (await this.replies.fresh(call, first));
     if (typeof reply === 'string') call.refused = reply;
     else call.reply = reply;
+    if (visits.length === 1) visits[0]?.publish?.();
     return reply;
   }
 
@@ -118,7 +120,8 @@ class Watch {
     const { request, id, swaps } = this.hasDependencies
       ? traced(visit.request)
       : { request: visit.request, id: undefined, swaps: [] };
-    if (id) this.byTrace.set(id, visit);
+    // An id that two cases bring tells them apart no more than none.
+    if (id) this.byTrace.set(id, this.byTrace.has(id) ? undefined : visit);
     this.swaps.set(visit, [...this.standIns.swaps, ...swaps]);
     visit.observation = without(this.swaps.get(visit) ?? [], await this.instance.call(request, visit.options));
   };
@@ -140,13 +143,13 @@ class Watch {
     }
   }
 
-  private async runAlone(visit: Visit, write: boolean): Promise<void> {
-    const rows = write ? this.rows : undefined;
+  private async write(visit: Visit): Promise<void> {
+    const { rows } = this;
     const noteFault = (error: unknown): undefined => {
       if (error instanceof UserError) throw error;
       visit.fault ??= messageOf(error);
     };
-    this.wrote ||= write && this.hasDependencies;
+    this.wrote = this.hasDependencies;
     await this.scheduler.alone(async (send) => {
       await rows?.before().catch(noteFault);
       await send(visit);
@@ -170,15 +173,15 @@ class Watch {
     if (!effects) return this.askAside(request, options);
     const visit = new Visit(request, options, effects.recorded && [effects.recorded]);
     const write = effects.write || this.instance.urls.length === 0;
-    // Cases that bring the same trace id can be told apart only by their turns.
-    const [own] = tracesIn(request.headers.map(([name, value]) => [name.toLowerCase(), value]));
-    const isTaken = own !== undefined && this.byTrace.has(own);
-    if (own && !isTaken) this.byTrace.set(own, visit);
     if (this.hasOwnAddresses) await this.runCommand(visit);
-    else if (write || isTaken) await this.runAlone(visit, write);
+    else if (write) await this.write(visit);
     else await this.scheduler.read(visit);
     const observation = { ...this.observationOf(visit) };
-    this.given.set(visit, observation);
+    visit.publish = () => {
+      for (const key of Object.keys(observation)) Reflect.deleteProperty(observation, key);
+      Object.assign(observation, this.observationOf(visit));
+    };
+    if (effects.first && this.target.side === 'a') this.firsts.push(visit);
     return observation;
   };
 
@@ -190,7 +193,7 @@ class Watch {
     // An answer that rests on equiv's refusal is not A's own, and on other data the refusal is not B's fault.
     const refused = isA || purpose === 'shapes' ? calls.find((it) => it.refused)?.refused : undefined;
     const fault = visit.fault ?? calls.find((it) => it.fault)?.fault ?? refused;
-    if (fault && (isA || observation.kind === 'answer')) return unobserved(fault);
+    if (fault && (isA || observation.kind === 'answer')) return unobserved(`${EFFECTS_UNKNOWN}: ${fault}`);
     if (observation.kind !== 'answer' || purpose === 'shapes') return observation;
     const startup = isA && options.effects?.first && memory.background?.length ? memory.background : undefined;
     if (calls.length === 0 && rows.length === 0 && !startup) return observation;
@@ -201,13 +204,9 @@ class Watch {
     };
   }
 
-  private publish(): void {
-    for (const [visit, observation] of this.given) {
-      const now = this.observationOf(visit);
-      if (now.kind !== observation.kind)
-        for (const key of Object.keys(observation)) Reflect.deleteProperty(observation, key);
-      Object.assign(observation, now);
-    }
+  private conclude(): void {
+    // Calls to ignored routes may have come since.
+    for (const visit of this.firsts) visit.publish?.();
     if (this.settings.purpose === 'shapes') return;
     const side = this.target.side.toUpperCase();
     for (const line of this.lost)
@@ -219,7 +218,7 @@ class Watch {
   }
 
   private readonly settled = async (): Promise<void> => {
-    await this.scheduler.alone(async () => this.publish());
+    await this.scheduler.alone(async () => this.conclude());
   };
 
   private readonly close = async (): Promise<void> => {
@@ -232,7 +231,7 @@ class Watch {
       await this.instance.close().finally(() => this.scheduler.quiet().then(this.standIns.close));
     }
     this.scheduler.abandon();
-    this.publish();
+    this.conclude();
   };
 }
 

@@ -25,9 +25,10 @@ export interface RowWatch {
  * - `cases`: its side effects are part of its answers.
  * - `trials`: likewise, but equiv makes up or repeats the cases, so A's writes are answered from any recording that has one.
  * - `shapes`: B holds other data, so its calls are answered and not compared.
- * - `traffic`: real clients use it, so nothing waits and nothing is recorded.
+ * - `shadow`: it serves live traffic, so nothing waits and nothing is recorded.
+ * - `traffic`: likewise, but A's answers are being recorded, and equiv asks it for each read again.
  */
-export type Purpose = 'cases' | 'trials' | 'shapes' | 'traffic';
+export type Purpose = 'cases' | 'trials' | 'shapes' | 'shadow' | 'traffic';
 
 /** What outlasts an instance, and passes from A to B. */
 export interface Memory {
@@ -54,6 +55,27 @@ export interface EffectSettings {
   notify(message: string, doubt?: true): void;
 }
 
+/** A port or a variable that serves twice would send calls to the wrong upstream, or take B's for A's. */
+function checkDistinct(dependencies: EffectSettings['dependencies']): void {
+  const seen = new Set<string>();
+  for (const [name, { url, env, port = {} }] of Object.entries(dependencies)) {
+    const place = `dependencies.${name}`;
+    if (url.includes('{port}'))
+      throw new UserError('equiv does not start a dependency, so its URL cannot have {port}', { place });
+    const ports = Object.values(port).flatMap((it) =>
+      it === undefined ? [] : `the port ${`${it}`.split(':').at(-1)}`,
+    );
+    for (const claim of [...ports, ...(env ? [`the variable ${env}`] : [])]) {
+      if (seen.has(claim))
+        throw new UserError(`${claim} is given twice`, {
+          place,
+          detail: 'Each dependency needs a variable of its own, and a port of its own for each side',
+        });
+      seen.add(claim);
+    }
+  }
+}
+
 function checkReach(side: Side, { dependencies, reach }: EffectSettings): void {
   for (const [name, { env, port }] of Object.entries(dependencies)) {
     if (reach === 'intercepted' || port?.[side] !== undefined || (env && reach !== 'running')) continue;
@@ -72,7 +94,8 @@ export function withEffects<Own extends Target>(target: Own, settings: EffectSet
   const { dependencies, purpose, rows } = settings;
   const watched = [...Object.keys(dependencies).map((name) => `call:${name}`), ...(rows?.watched ?? [])].sort();
   if (watched.length === 0) return target;
-  if (purpose === 'traffic')
+  checkDistinct(dependencies);
+  if (purpose === 'shadow' || purpose === 'traffic')
     return { ...target, open: async () => (await import('./in-traffic.js')).openInTraffic(target, settings) };
   const habits = { traces: false, calling: new Set<string>(), endpointOf: settings.endpointOf };
   return {
