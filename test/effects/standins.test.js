@@ -187,11 +187,12 @@ test('a side that would call the real dependency is refused before anything is s
 test('each run of a command has its own calls', async () => {
   const upstream = await payments();
   const { dir: cwd } = project({
-    'pay.mjs': `const [, , side, sum] = process.argv;
-      await fetch(process.env.PAY + '/charges', { method: 'POST', body: side === 'b' && sum === '2' ? '200' : sum });
+    'pay.cjs': `const [, , side, sum] = process.argv;
+      const charge = require('node:http').request(process.env.PAY + '/charges', { method: 'POST', agent: false }, (it) => it.resume());
+      charge.end(side === 'b' && sum === '2' ? '200' : sum);
       console.log(process.env.PAY);`,
   });
-  const [a, b] = ['a', 'b'].map((side) => ({ command: ['node', 'pay.mjs', side] }));
+  const [a, b] = ['a', 'b'].map((side) => ({ command: ['node', 'pay.cjs', side] }));
   const config = { a, b, dependencies: { pay: { url: upstream.url, env: 'PAY' } }, effects };
   const result = await diff({ cwd, config, cases: ['1', '2'].map((name) => ({ name, args: [name] })) });
   expect([named(result, 'matched'), named(result, 'diverged')]).toEqual([['1'], ['2']]);

@@ -82,7 +82,7 @@ export async function replay(
     origins: new OwnOrigins([]),
     observations: undefined as Observation[] | undefined,
   }));
-  const played = progressOf(
+  const progress = progressOf(
     setup.report,
     'asking B',
     goldens.reduce((sum, { golden }) => sum + golden.cases.length, 0),
@@ -92,7 +92,7 @@ export async function replay(
     await pass(b, items, async (stage, instance) => {
       await Promise.all(
         stage.map(async (item) => {
-          const results = await play(item.script, { instance, limit, played });
+          const results = await play(item.script, { instance, limit, played: () => progress() });
           item.observations = results.map(({ observation }) => observation);
           item.origins = item.origin ? new OwnOrigins([...instance.urls, item.origin]) : instance.origins;
         }),

@@ -29,7 +29,8 @@ export class Replies {
   private readonly isFirst: boolean;
   private startup: Playback | undefined;
   private earlier: Playback | undefined;
-  private readonly unrecorded = new Set<string>();
+  /** Why calls that were made for no case got no reply. */
+  readonly unrecorded = new Set<string>();
 
   constructor(
     private readonly side: Side,

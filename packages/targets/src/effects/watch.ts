@@ -10,6 +10,7 @@ import {
   UserError,
   unobserved,
 } from '#core';
+import { LaunchError } from '../process/launch.js';
 import type { CallOptions, Instance, Target } from '../target.js';
 import { type Swaps, swapped, swappedBytes, uncompressed } from './addresses.js';
 import { lineOfCall, Replies } from './replies.js';
@@ -80,7 +81,12 @@ class Watch {
 
   async open(): Promise<Instance> {
     this.standIns = await this.listen((arrival) => this.take(arrival));
-    this.instance = await openAmid(this.standIns, () => this.target.open(this.standIns));
+    this.instance = await openAmid(this.standIns, () => this.target.open(this.standIns)).catch((error) => {
+      const [why] = this.replies.unrecorded;
+      throw why && error instanceof LaunchError
+        ? new LaunchError(`${error.message}, after ${why}`, error.output)
+        : error;
+    });
     try {
       this.rows = await this.settings.rows?.open(this.instance);
     } catch (error) {
