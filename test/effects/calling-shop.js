@@ -53,6 +53,7 @@ const CASES = {
       'card[cvc]': '9731',
     });
     const { access_token } = await call('/token?key=hunter2Query0aB1cD2eF3', form, { authorization: basic });
+    await call('/notes', { csv: 'a,4242424242424242,b' });
     const headers = {
       authorization: `Bearer ${access_token}`,
       cookie: 'sid=hunter2-cookie',
@@ -69,7 +70,7 @@ const CASES = {
   retried: () => inTurn(Array(isB ? 2 : 1).fill(randomUUID()), (key) => charge(1999, key)),
   extra: () => inTurn(isB ? [5, 1999] : [1999], charge),
   units: () => charge(isB ? 19.99 : 1999).then(() => ({ amount: isB ? 19.99 : 1999 })),
-  'units-again': () => charge(isB ? 5 : 500).then(nothing),
+  'units-again': () => call('/charges', new URLSearchParams({ amount: isB ? 5 : 500 })).then(nothing),
   'new-key': () => inTurn(Array(2).fill(isB ? undefined : randomUUID()), (key) => charge(7, key)),
   unrecorded: () => (isB ? call('/refunds', {}).then(nothing) : undefined),
   'other-account': () => call('/charges', {}, { authorization: `Bearer ${side}1B2c3D4e5F6g7H8i9J0` }).then(nothing),

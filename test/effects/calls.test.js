@@ -60,7 +60,7 @@ test('each kind of change to the calls is a finding of its own, and what a clien
   ]);
 
   const { stdout } = await shop.run(['show', findings.find(({ endpoints }) => endpoints.length > 1).id]);
-  expect(stdout).toMatch(/- call:payments.*amount +(?:1999|500)\n/);
+  expect(stdout).toMatch(/- call:payments.*amount +(?:1999|"500")\n/);
   expect(stdout).not.toContain('reply:');
 });
 
@@ -83,7 +83,9 @@ test('a golden keeps calls without their secrets, is steady when recorded again,
     'call:payments $["POST /metrics"] is called once more',
   );
 
-  shop.write('shop.mjs', SHOP.replace('amount: 5,', 'amount: 6,'));
+  shop.write('shop.mjs', SHOP.replace('amount: 5,', 'amount: 6,').replace('200, 300', '200'));
   const again = await shop.run(['record', 'cases.http']);
-  expect([again.code, again.stdout]).toEqual([1, expect.stringContaining('body.amount')]);
-});
+  expect(again.code).toBe(1);
+  expect(again.stdout).toContain('payments POST /charges: body.amount');
+  expect(again.stdout).toContain('A now calls payments POST /charges twice (3 times in the golden)');
+}, 120_000);

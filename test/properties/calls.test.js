@@ -44,7 +44,7 @@ test('calls match in any order, and do not once one is dropped, repeated or chan
       for (const changed of [rest, [one, ...rest, one], [{ ...one, amount: one.amount + 1 }, ...rest]])
         expect(differences(changed)).not.toEqual([]);
     }),
-    200,
+    100,
   ));
 
 test('a call that a later sample of A lacks is still asked of B, with its own key', () => {

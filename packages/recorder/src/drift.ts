@@ -1,4 +1,13 @@
-import { type Difference, type DifferenceKind, dayOf, distinct, entryOf, FindingList, groupBy } from '#core';
+import {
+  type Difference,
+  type DifferenceKind,
+  dayOf,
+  distinct,
+  entryOf,
+  FindingList,
+  groupBy,
+  isCallPart,
+} from '#core';
 
 /** A case that A now answers otherwise than its golden says. */
 export interface Departure {
@@ -44,7 +53,13 @@ const TENSES: readonly [RegExp, string][] = [
 ];
 
 function thenAndNow(summary: string, at: string): string {
-  const place = summary.startsWith(at) ? at : '';
+  if (isCallPart(at) && summary.startsWith('B '))
+    return summary
+      .replace(/^B does not call/, 'A no longer calls')
+      .replace(/^B calls/, 'A now calls')
+      .replace(', and A does not', '')
+      .replace(/, and A ([^,]+)/, ' ($1 in the golden)');
+  const place = summary.startsWith(at) ? at : (/^\S+ \S+ \S+: \S+/.exec(isCallPart(at) ? summary : '')?.[0] ?? '');
   const words = summary.slice(place.length);
   const tense = TENSES.find(([pattern]) => pattern.test(words));
   return (

@@ -8,6 +8,7 @@ import { allSame } from '../support/collections.js';
 import { freshLooking } from '../tokens/fresh.js';
 import type { Value } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
+import { givenByDependencies } from './dependency-values.js';
 import { isSameOutline, type Leaves, leavesOf, partnersOf } from './likeness.js';
 import { callPartsOf, listsIn } from './parts.js';
 
@@ -23,12 +24,14 @@ const FOR_ONE_CALL = /idempoten|nonce|time|date/i;
  * What to take as noise in a call on its looks. A signature is: it covers the time and the client's spelling of the body.
  * A credential never is, or B could use another account's. `alone` says that no other sample has the call.
  */
-function guessInCall(answer: Answer, guess: Guess | undefined, alone: boolean): Guess {
+function guessInCall(answer: Answer, given: ReadonlySet<string>, guess: Guess | undefined, alone: boolean): Guess {
   const blind = alone ? guessing(answer, { once: true, hurried: true, known: () => false }) : undefined;
   return (text, path) => {
     const name = fieldName(path);
     if (SIGNATURE.test(name) || (name === 'authorization' && SIGNED.test(text)))
-      return freshLooking(text).map(({ text: token, ...span }) => ({ ...span, values: [token] }));
+      return freshLooking(text)
+        .filter((it) => !given.has(it.text))
+        .map(({ text: token, ...span }) => ({ ...span, values: [token] }));
     const guessed = (guess ?? (() => []))(text, path);
     if (guessed.length === 0 && blind && FOR_ONE_CALL.test(name)) return blind(text, path);
     return path[1] !== 'body' || CREDENTIAL.test(name) ? guessed.filter(({ kind }) => kind !== 'secret') : guessed;
@@ -64,6 +67,7 @@ function matchesIn(first: readonly Leaves[], calls: readonly Value[]): (Value | 
 /** Learns each call of the first sample from the samples that have it too. Which calls are made is never noise. */
 export function learnCalls(answers: readonly Answer[], options: LearnOptions, learn: Learn): Lesson[] {
   const first = answers[0] as Answer;
+  const given = givenByDependencies(first);
   return callPartsOf(first).flatMap((part) => {
     const samples = answers.map((answer) => listsIn(answer, part));
     return Object.entries(samples[0] ?? {}).flatMap(([endpoint, calls]) => {
@@ -76,7 +80,7 @@ export function learnCalls(answers: readonly Answer[], options: LearnOptions, le
         });
         return learn(views, {
           ...options,
-          guess: guessInCall(first, options.guess, views.length < answers.length && views.length === 1),
+          guess: guessInCall(first, given, options.guess, views.length < answers.length && views.length === 1),
         });
       });
       const agree = allSame(lessons.map(({ noise }) => JSON.stringify(noise)));

@@ -1,6 +1,7 @@
 import { isIdName } from '../made/names.js';
 import { fieldName } from '../places/print.js';
 import { MARK } from '../redaction/marks.js';
+import { groupBy } from '../support/collections.js';
 import { splice } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
 import { childrenOf, type Key, textOf, type Value } from '../values/value.js';
@@ -48,15 +49,25 @@ export function isSameOutline(one: Leaves, other: Leaves): boolean {
   return one.size === other.size && [...one].every(([path, { outline }]) => other.get(path)?.outline === outline);
 }
 
+/** A text for each call that is the same for two which differ only in what the other side has nowhere. */
+function keysOf(own: readonly Leaves[], others: readonly Leaves[]): string[] {
+  const shared = new Set(others.flatMap((call) => [...call.values()].map(({ text }) => text)));
+  const keyOf = ([path, { text, outline }]: [string, Leaf]): string => `${path} ${shared.has(text) ? text : outline}`;
+  return own.map((call) => [...call].map(keyOf).sort().join('\0'));
+}
+
 /** For each of some calls, the index of its like among others, if any is left. The closest pair first. */
 export function partnersOf(ours: readonly Leaves[], theirs: readonly Leaves[]): (number | undefined)[] {
-  const pairs = ours.flatMap((one, index) => theirs.map((other, at) => ({ index, at, score: likeness(one, other) })));
-  const partners: (number | undefined)[] = ours.map(() => undefined);
-  const taken = new Set<number>();
-  for (const { index, at } of pairs.sort((one, other) => other.score - one.score)) {
-    if (partners[index] !== undefined || taken.has(at)) continue;
-    partners[index] = at;
-    taken.add(at);
-  }
+  const keys = keysOf(theirs, ours);
+  const byKey = groupBy([...keys.keys()].reverse(), (at) => keys[at]);
+  const partners = keysOf(ours, theirs).map((key) => byKey.get(key)?.pop());
+  const free = new Set([...byKey.values()].flat().sort((one, other) => one - other));
+  const pairs = ours.flatMap((one, index) =>
+    partners[index] === undefined
+      ? [...free].map((at) => ({ index, at, score: likeness(one, theirs[at] as Leaves) }))
+      : [],
+  );
+  for (const { index, at } of pairs.sort((one, other) => other.score - one.score))
+    if (partners[index] === undefined && free.delete(at)) partners[index] = at;
   return partners;
 }

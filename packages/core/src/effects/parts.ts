@@ -1,11 +1,11 @@
-import { parseJson, stringifyJson } from '../formats/json.js';
+import { parseJson, stringifyJson, tryJson } from '../formats/json.js';
 import { shapeOf } from '../http/endpoint.js';
 import { pathOf } from '../http/route.js';
 import { groupBy } from '../support/collections.js';
-import { type Fields, noFields, type Value } from '../values/value.js';
+import { type Fields, isFields, noFields, type Value } from '../values/value.js';
 import type { Outgoing, OutgoingRequest } from '../vocabulary/effects.js';
 import type { Answer, Part } from '../vocabulary/observation.js';
-import { isCallPart } from './part-names.js';
+import { isCallPart, isPlaybackPart } from './part-names.js';
 import { writeCall } from './write-call.js';
 import { writeReply } from './write-reply.js';
 
@@ -26,6 +26,18 @@ export function partOf(name: string, lists: ByEndpoint): Part {
 export function listsIn({ parts }: Answer, name: string, keepSpelling = false): ByEndpoint {
   const part = parts?.find((it) => it.name === name);
   return (part ? parseJson(part.body, keepSpelling) : noFields()) as ByEndpoint;
+}
+
+/** Throws unless a stored part of calls or replies, which someone may have edited, has their layout. */
+export function checkCallPart({ name, body }: Part): void {
+  if (!isCallPart(name) && !isPlaybackPart(name)) return;
+  const lists = tryJson(body);
+  const fits = (item: Value): boolean =>
+    isFields(item)
+      ? isFields(item.headers) && (name.startsWith('reply:') ? 'status' : 'path') in item
+      : item === null && name.startsWith('reply:');
+  if (!isFields(lists) || !Object.values(lists).every((list) => Array.isArray(list) && list.every(fits)))
+    throw new TypeError(`its ${name} does not hold a list of whole entries for each endpoint`);
 }
 
 export const callPartsOf = ({ parts = [] }: Answer): string[] => parts.map(({ name }) => name).filter(isCallPart);

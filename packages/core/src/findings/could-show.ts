@@ -12,6 +12,7 @@ export function couldShow(
   if (a.kind !== 'answer' || a.status !== status) return false;
   const { parts } = new View(a, url);
   return differences.every(({ kind, at }) => {
+    if (kind === 'unrecorded-call') return true;
     const place = kind === 'added' ? at.replace(/(?<=^[$/].*)(?:\.[^.[]+|\[".*"\]|\/[^/]+)$/, '') : at;
     try {
       return (kind === 'added' && !/^[$/]./.test(place)) || select(parts, place).length > 0;

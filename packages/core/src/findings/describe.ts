@@ -112,14 +112,16 @@ function headerChanged(name: string, a: string, b: string): Cause {
   return { words, shared: `header:${name} ${words.replace(/\d+/g, 'N')}`, exact: true };
 }
 
-function valueChanged({ a, b, path }: Unlike): Cause {
+/** `inCall` says that a number may be written as text, as in a form. */
+function valueChanged({ a, b, path }: Unlike, inCall: boolean): Cause {
   const [ours, theirs] = [textOf(a), textOf(b)];
   const [part, attribute] = path.map(String) as [string, string?];
   const header = /^header:(.*)/.exec(part)?.[1];
   if (header && !URL_HEADERS.has(header)) return headerChanged(header, ours ?? '', theirs ?? '');
   if (part.startsWith('cookie:'))
     return { words: `has another ${attribute} on B`, shared: `${part} ${attribute} changed`, exact: true };
-  const pattern = ours !== undefined && theirs !== undefined && patternOf(ours, theirs, typeof a !== 'string');
+  const numeric = typeof a !== 'string' || (inCall && exactNumber(a) !== undefined);
+  const pattern = ours !== undefined && theirs !== undefined && patternOf(ours, theirs, numeric);
   if (ours === '' || theirs === '') return { words: `is empty on ${ours === '' ? 'A' : 'B'} only`, exact: true };
   if (!pattern) return { words: whereTextsPart(ours ?? '', theirs ?? '') ?? 'has another value on B', exact: true };
   return {
@@ -129,7 +131,7 @@ function valueChanged({ a, b, path }: Unlike): Cause {
   };
 }
 
-function causeOf(unlike: Unlike, { ending }: Whereabouts): Cause {
+function causeOf(unlike: Unlike, { ending, part = '' }: Whereabouts): Cause {
   const { kind, a, b, path, words = '' } = unlike;
   switch (kind) {
     case 'no-answer':
@@ -163,7 +165,7 @@ function causeOf(unlike: Unlike, { ending }: Whereabouts): Cause {
     case 'value':
       return words
         ? { words, shared: path[0] === 'body' ? undefined : `${path[0]} ${words}`, exact: true }
-        : valueChanged(unlike);
+        : valueChanged(unlike, isCallPart(part));
   }
 }
 
@@ -176,7 +178,7 @@ function bounded(name: string): string {
 const SENTENCES: readonly DifferenceKind[] = ['no-answer', 'call', 'calls', 'unrecorded-call'];
 
 /** How a summary names a place in an outgoing call: `payments POST /charges: body.amount`. */
-function inCall(part: string, [, endpoint, , ...steps]: readonly Key[]): string {
+function placeInCall(part: string, [, endpoint, , ...steps]: readonly Key[]): string {
   const call = [dependencyOf(part), endpoint].filter(Boolean).join(' ');
   return steps.length > 0 ? `${call}: ${printPlace(['body', ...steps], false).replace(/^\$\.?/, '')}` : call;
 }
@@ -202,7 +204,7 @@ export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
     at: bounded(at),
     change,
     summary: clip(
-      SENTENCES.includes(kind) ? words : `${isCallPart(part) ? inCall(part, path) : at} ${words}`,
+      SENTENCES.includes(kind) ? words : `${isCallPart(part) ? placeInCall(part, path) : at} ${words}`,
       LONGEST_NAME,
     ),
     a,

@@ -9,7 +9,7 @@ import { mapAnswer, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
 import { type FoundSecret, secretsInAnswer } from './find-secrets.js';
-import { secretsInCalls } from './in-calls.js';
+import { leavesIn, secretsInCalls } from './in-calls.js';
 import { dataMark, keyedDigest, MARK, secretMark } from './marks.js';
 import type { RedactedPlaces, Scope } from './redacted-places.js';
 import { RequestRedactor } from './request-redactor.js';
@@ -69,11 +69,18 @@ export class Redactor extends RequestRedactor {
     const echoes = this.echoesIn(text, this.sources(personal));
     if (found.length + echoes.length === 0) return text;
     const json = /^\s*[[{]/.test(text);
+    // Digits between commas may be inside a string, which quotes around their mark would break.
+    let numbers: Set<number> | undefined;
+    const isBare = (start: number): boolean => {
+      numbers ??= new Set(leavesIn(text).flatMap((leaf) => (leaf.bare ? [leaf.start] : [])));
+      return numbers.has(start);
+    };
     const isNumber = ({ start, end, text: spelled }: Echo): boolean =>
       json &&
       /^\d+$/.test(spelled) &&
       /(?:":|[[,])\s*$/.test(text.slice(Math.max(0, start - 40), start)) &&
-      /^\s*[,}\]]/.test(text.slice(end, end + 40));
+      /^\s*[,}\]]/.test(text.slice(end, end + 40)) &&
+      isBare(start);
     return splice(text, disjoint<FoundSecret | Echo>([...found, ...echoes]), (it) => {
       if (json && 'form' in it && isRespelt(text, it)) return `${it.mark}!escaped!`;
       const mark = 'form' in it ? this.markOfEcho(it) : markFor(it);

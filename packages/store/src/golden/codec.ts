@@ -2,6 +2,7 @@ import type { Node } from 'jsonc-parser';
 import {
   bodyBytes,
   callAnswer,
+  checkCallPart,
   checkNoiseRule,
   entryOf,
   type Golden,
@@ -168,6 +169,7 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
     type: part.type,
     body: restoreBody(part, () => written('parts', name)),
   }));
+  parts.forEach(checkCallPart);
   if (at) {
     const body = restoreBody(stored, written);
     const rowSet = stored.rowSet as RowSet | undefined;
