@@ -13,6 +13,10 @@ export default defineConfig({
   b: shop,
   inputs: ['requests'],
   golden: '../../golden',
-  // A real gate keeps its defaults: 24 hours, and 300 exchanges at each endpoint.
-  gate: { shadow: { duration: '2s', samples: 20 } },
+  gate: {
+    // A real gate keeps its defaults: 24 hours, and 300 exchanges at each endpoint.
+    shadow: { duration: '2s', samples: 20 },
+    // ../payments shows a service that has side effects to compare.
+    waivers: [{ criterion: 'effects', reason: 'the shop calls no service and has no database' }],
+  },
 });

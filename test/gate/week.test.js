@@ -34,7 +34,8 @@ test('a team with daily deploys, quiet nights, a rare endpoint and throwaway CI 
     lower: { samples: 5 },
     reason: 'one call a day',
   };
-  const gate = { shadow: { samples: 30, duration: '72h' }, environments: ['ci'], waivers: [rare] };
+  const inert = { criterion: 'effects', endpoint: 'POST /orders', reason: 'it calls and stores nothing' };
+  const gate = { shadow: { samples: 30, duration: '72h' }, environments: ['ci'], waivers: [rare, inert] };
   const { b, clock, serveB, checkout } = await simulated(CASES, { a: { writes: true }, gate });
   const artifacts = project();
   const faults = {

@@ -72,6 +72,8 @@ function servicesText(a: string, b: string): string {
   a: { url: ${quoted(a)} },
   // The system that replaces it.
   b: { url: ${quoted(b)} },
+  // The services that they call. equiv stands in for each, and compares what A and B ask of it:
+  //   dependencies: { payments: { url: 'https://sandbox.pay.example', env: 'PAYMENTS_URL' } },
 `;
 }
 

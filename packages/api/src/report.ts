@@ -102,6 +102,7 @@ export async function gateOf(
         alone: databases.some((it) => it?.engine === 'exports') && !project.sides.isOverHttp,
         settings: config.data ?? {},
       },
+      watched: (b ?? a)?.watched ?? [],
       build,
       buildOfA,
       version,

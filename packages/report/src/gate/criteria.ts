@@ -7,6 +7,7 @@ import { checks } from './checks.js';
 import { contract } from './contract.js';
 import { coverage } from './coverage.js';
 import { data } from './data.js';
+import { effects } from './effects.js';
 import type { Criterion, Facts } from './facts.js';
 import { latency } from './latency.js';
 import { shadow } from './shadow.js';
@@ -37,11 +38,6 @@ function findings(facts: Facts): Criterion {
     : { name: 'findings', verdict: 'pass', detail: told('none is open') };
 }
 
-const unexamined = (name: string, detail: string) => ({
-  name,
-  judge: (): Criterion => ({ name, verdict: 'pass', detail, unexamined: true }),
-});
-
 /** In the order of the report. */
 export const CRITERIA: readonly Judge[] = [
   { name: 'suite', judge: suite },
@@ -52,7 +48,7 @@ export const CRITERIA: readonly Judge[] = [
   { name: 'build', judge: build, whole: true },
   { name: 'checks', judge: checks, general: true },
   { name: 'audit', judge: audit },
-  { ...unexamined('effects', 'side effects, such as rows written or mail sent, were not examined'), http: true },
+  { name: 'effects', judge: effects, http: true },
   { name: 'data', judge: data, general: true },
   { name: 'latency', judge: latency },
 ];

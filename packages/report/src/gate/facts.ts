@@ -45,6 +45,8 @@ export interface Given {
     alone: boolean;
     settings: DataConfig;
   };
+  /** The side effects that the config now looks for: see `Target.watched`. */
+  watched: readonly string[];
   build: Build;
   /** What A names at the path where B names its build. */
   buildOfA?: string;

@@ -18,6 +18,7 @@ import { checksInScope } from './checks.js';
 import { confidenceOf } from './confidence.js';
 import { countedRuns, type Whose } from './counted-runs.js';
 import { CRITERIA, criteriaFor, type Judge } from './criteria.js';
+import { strayCovers } from './effects.js';
 import { endpointResults } from './endpoint-results.js';
 import { type Criterion, type Facts, type Given, narrowed, type Sources } from './facts.js';
 import { goldenCases } from './golden-cases.js';
@@ -148,7 +149,7 @@ export function judgeGate(evidence: Evidence, whose: Whose, given: Given): { res
     resolved: resolvedFindings(runs, all.standing).filter((it) => it.endpoints.some(facts.inScope)),
     checks: checksInScope(facts),
     latency: latenciesOf(facts),
-    notices: [...notices, ...uncounted],
+    notices: [...notices, ...strayCovers(all), ...uncounted],
   };
   return { result, facts };
 }

@@ -14,6 +14,10 @@ export interface Played {
 /** A case of a golden, with the runs of it that still count, oldest first. */
 export interface GoldenCase {
   endpoint: string;
+  /** Whether it is one of the user's own writes, and A took it. */
+  wrote: boolean;
+  /** The side effects that were looked for when it was recorded. */
+  watched?: readonly string[];
   played: Played[];
   /** Why a run of it is needed, if none counts. */
   why: string;
@@ -46,9 +50,11 @@ export function goldenCases(facts: Sources): GoldenCase[] {
       stale: staleness(it.run, it.flow, digest, facts),
     }));
     const why = own.findLast(({ stale }) => stale)?.stale ?? 'no run is on record';
-    const cases = golden.cases.map(
-      ({ request }): GoldenCase => ({ endpoint: endpoints.of(request).name, played: [], why }),
-    );
+    const cases = golden.cases.map(({ request, observation, probe }): GoldenCase => {
+      const { name: endpoint, read } = endpoints.of(request);
+      const wrote = !read && !probe && observation.kind === 'answer' && observation.status < 400;
+      return { endpoint, wrote, watched: golden.watched, played: [], why };
+    });
     const note = (run: Run, { index, divergence: key, unverified }: CaseRow): void => {
       const item = cases[index];
       const divergence = key ? (run.records.get(key) as DivergenceRecord | undefined) : undefined;

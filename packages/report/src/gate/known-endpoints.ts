@@ -9,6 +9,8 @@ export interface Known {
   found: boolean;
   /** It has been seen to take a request that changes nothing, or one that the proxy meant to compare. */
   mirrored: boolean;
+  /** It takes requests that change something. */
+  writes: boolean;
   /** Its live traffic was only ever left out by the config. */
   leftOut?: boolean;
 }
@@ -23,6 +25,13 @@ function renamed(endpoint: string, endpoints: Endpoints): string {
   return operation !== undefined || !name.includes('{') ? endpoint : name;
 }
 
+/** Whether an endpoint is a write, as far as its name tells. */
+function isWrite(endpoint: string, endpoints: Endpoints): boolean {
+  const [method = '', url = '', operation] = endpoint.split(' ');
+  if (operation !== undefined) return operation.startsWith('mutation');
+  return !isBucket(endpoint) && !endpoints.of({ method, url, headers: [] }).read;
+}
+
 /** Every endpoint that the goldens, the OpenAPI files or live traffic show, but for paths that A only ever answers 404. */
 export function knownEndpoints({
   goldens,
@@ -31,7 +40,8 @@ export function knownEndpoints({
   rules,
 }: Pick<Sources, 'goldens' | 'runs' | 'endpoints' | 'rules'>): Map<string, Known> {
   const known = new Map<string, Known>();
-  const note = (name: string): Known => entryOf(known, name, () => ({ covered: false, found: false, mirrored: false }));
+  const note = (name: string): Known =>
+    entryOf(known, name, () => ({ covered: false, found: false, mirrored: false, writes: false }));
   for (const { request, observation, probe } of goldens.flatMap(({ golden }) => golden.cases)) {
     if (probe) continue;
     const { name, read } = endpoints.of(request);
@@ -40,6 +50,7 @@ export function knownEndpoints({
     endpoint.covered ||= status !== undefined && status < 400;
     endpoint.found ||= status !== 404;
     endpoint.mirrored ||= read;
+    endpoint.writes ||= !read;
   }
   const traffic = runs.flatMap((run) => recordsOf(run, 'endpoint').map(([, totals]) => ({ run, totals })));
   const latest = runs.findLast(({ head }) => head.mode === 'shadow');
@@ -51,18 +62,19 @@ export function knownEndpoints({
     const meant = totals.compared + totals.unverified > 0;
     endpoint.found ||= totals.found > 0;
     endpoint.mirrored ||= meant || totals.leftOut > 0;
+    endpoint.writes ||= isWrite(name, endpoints) || (totals.heldBack > 0 && run.head.rules === rules);
     endpoint.leftOut = (endpoint.leftOut ?? true) && !meant;
   }
   // A GraphQL endpoint is known by its operations.
   const served = new Set([...known.keys()].flatMap((name) => /^(\S+ \S+) /.exec(name)?.[1] ?? []));
   for (const name of endpoints.inSpecs) {
     if (served.has(name)) continue;
-    const [method = '', url = ''] = name.split(' ');
+    const [, url = ''] = name.split(' ');
     // Where a path has a parameter, a 404 says only that the value was wrong.
     const found = !known.has(name) || url.includes('{');
     const endpoint = note(name);
     endpoint.found ||= found;
-    endpoint.mirrored ||= endpoints.of({ method, url, headers: [] }).read;
+    endpoint[isWrite(name, endpoints) ? 'writes' : 'mirrored'] = true;
   }
   return new Map([...known].filter(([, { found }]) => found).sort());
 }

@@ -5,7 +5,7 @@ import type { GoldenCase, Played } from './golden-cases.js';
 import type { SuiteCounts } from './result.js';
 
 /** A check of shapes alone is no run of the suite. */
-const latestOf = ({ played }: GoldenCase): Played | undefined =>
+export const latestOf = ({ played }: GoldenCase): Played | undefined =>
   played.findLast(({ run }) => run.head.mode !== 'contract');
 
 function outcomeOf(latest: Played | undefined): Exclude<keyof SuiteCounts, 'cases'> {

@@ -22,7 +22,7 @@ const plain = (endpoint: string): string =>
     .replace(/\{[^{}]*\}|(?<=\/):\w+/g, '{}');
 
 /** Only `*` is a wildcard, so that a waiver for `/users/{id}` does not reach `/users/me`. With no method it is for each. */
-function matcher(written: string): (endpoint: string) => boolean {
+export function matcher(written: string): (endpoint: string) => boolean {
   const parts = plain(written.trim().startsWith('/') ? `* ${written}` : written).split(/\*+/);
   const escaped = parts.map((part) => part.replace(/[^\w\s]/g, '\\$&'));
   const pattern = new RegExp(`^${escaped.join('.*').replace(/^\.\* /, '\\S+ ')}$`);
@@ -117,5 +117,7 @@ export function judgeWaived(criterion: Judge, facts: Facts, all: readonly Grant[
   const needs = grants.map(isNeeded);
   // Of two waivers that say the same, neither is needed alone.
   if (bare.verdict !== 'pass' && result.verdict === 'pass' && !needs.includes(true)) needs.fill(true);
-  return { ...result, waivers: grants.map((grant, index) => applied(grant, facts, needs[index] ?? true)) };
+  // What the waivers left may show nothing, but the criterion was examined.
+  const { unexamined: _, ...judged } = result;
+  return { ...judged, waivers: grants.map((grant, index) => applied(grant, facts, needs[index] ?? true)) };
 }

@@ -1,6 +1,8 @@
 import { addMasked, distinct, groupBy, listed, type NoiseRule, nothingMasked, plural, type Rule } from '#core';
 import { type FlowRecord, recordsOf } from '#store';
+import { writesOf } from '../gate/effects.js';
 import type { Facts } from '../gate/facts.js';
+import { watchWords } from '../watched.js';
 import { type Content, html } from './markup.js';
 import { capital, empty, figure, figures, fold, note, table } from './parts.js';
 
@@ -109,6 +111,22 @@ function unverified(facts: Facts): Content {
   );
 }
 
+function sideEffects(facts: Facts): Content {
+  const writes = facts.overHttp ? writesOf(facts) : [];
+  if (writes.length === 0) return false;
+  const { seen, unseen } = watchWords(facts.watched);
+  const bare = writes.filter(({ lack }) => lack);
+  const rest = 'any service that the config does not name, and files, queues and mail that does not go over HTTP';
+  return html`<h3>Side effects</h3>${note(`Watched: ${seen || 'nothing'}. Not watched: ${unseen && `${unseen}, `}${rest}.`)}${
+    bare.length > 0 &&
+    table('Writes whose side effects were not compared', bare, [
+      ['Endpoint', ({ endpoint }) => html`<code>${endpoint}</code>`],
+      ['Why they were not compared', ({ lack = '' }) => capital(lack), 'wide'],
+      ['Manual check', ({ check }) => (check ? `${check.id}, ${check.state}` : 'None')],
+    ])
+  }`;
+}
+
 export function blindSpotsSection(facts: Facts, rules: readonly Rule[]): Content {
-  return html`<h3>Masked</h3>${masked(facts)}${ruleTable(rules)}${noise(facts)}<h3>Not verified</h3>${unverified(facts)}`;
+  return html`<h3>Masked</h3>${masked(facts)}${ruleTable(rules)}${noise(facts)}<h3>Not verified</h3>${unverified(facts)}${sideEffects(facts)}`;
 }

@@ -16,7 +16,7 @@ const GLOSSES: Partial<Record<string, [noun: string, question: string, section?:
   checks: ['manual checks', 'Are the manual checks signed?', 'decisions'],
   latency: ['latency', 'Is B fast enough?', 'latency'],
   audit: ['the audit', 'Would the tests notice a fault?', 'audit'],
-  effects: ['side effects', 'Are the side effects the same?'],
+  effects: ['side effects', 'Are the side effects the same?', 'blind-spots'],
   data: ['stored data', 'Does B hold the same data?'],
   evidence: ['records that could not be read', 'Is the evidence whole?'],
 };
