@@ -123,7 +123,7 @@ test('probes give conditions, and those that A accepts are pointed out', async (
     [['string'], undefined],
     [['boolean'], undefined],
   ]);
-  expect(model.gaps).toMatchObject([{ kind: 'unobserved', knownFrom: { source: 'probe' } }]);
+  expect(model.gaps).toMatchObject([{ kind: 'unwatched' }, { kind: 'unobserved', knownFrom: { source: 'probe' } }]);
   expect(text).toContain('### Probes that A accepted');
 });
 

@@ -111,6 +111,7 @@ export async function inventoryOf(project: Project, { name, group }: InventoryOp
     ownCredentials: addedHeaders(project)
       .filter(isCredential)
       .map(([header]) => header.toLowerCase()),
+    watched: (project.sides.services.a && project.sides.target('a').watched) ?? [],
     personal: findPersonalData(shownGoldens, endpoints),
     commandFor: (remedy) => commandFor(project, remedy),
   });

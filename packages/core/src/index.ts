@@ -29,7 +29,7 @@ export { compareSchemas } from './data/schema/compare-schemas.js';
 export { withLimits } from './data/schema/with-limits.js';
 export * from './data/table.js';
 export { isCallPart, isEffect, isPlaybackPart } from './effects/part-names.js';
-export { checkCallPart, endpointOfCall, partsOfCalls } from './effects/parts.js';
+export { checkCallPart, endpointOfCall, listsIn, partsOfCalls } from './effects/parts.js';
 export { Playback } from './effects/playback.js';
 export { describeChanges, type RowChange } from './effects/rows/describe-changes.js';
 export { isNamed, type WatchedTable, type Watching, watchedTables } from './effects/rows/tables.js';

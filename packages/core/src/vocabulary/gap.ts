@@ -3,6 +3,7 @@ export const GAP_TITLES = {
   unobserved: 'Known but never observed',
   'no-success': 'No case succeeded',
   'no-error': 'No error case',
+  unwatched: 'Side effects not watched',
   'held-back': 'Writes held back',
   unsent: 'Not sent, or not answered',
   'unread-data': 'Stored data not read',

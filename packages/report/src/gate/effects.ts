@@ -1,4 +1,4 @@
-import { distinct, groupBy, isTableEndpoint, listed, plural } from '#core';
+import { distinct, groupBy, isEffect, isTableEndpoint, listed, plural } from '#core';
 import type { CheckState } from '../check-states.js';
 import { dependenciesIn, watchWords } from '../watched.js';
 import type { Criterion, Facts } from './facts.js';
@@ -132,7 +132,7 @@ export function effects(facts: Facts): Criterion {
   const open = facts.standing
     .filter(({ divergence }) => !isTableEndpoint(divergence.endpoint))
     .flatMap(({ divergence: { endpoint }, open }) =>
-      open.filter(({ at }) => /^(?:call|table):/.test(at)).map(({ finding }) => ({ finding, endpoint })),
+      open.filter(({ at }) => isEffect(at)).map(({ finding }) => ({ finding, endpoint })),
     );
   if (open[0]) {
     const ids = distinct(open.map(({ finding }) => finding));

@@ -1,6 +1,7 @@
 import { type ApiSpec, clip, distinct, essenceOf, groupBy, type Operation } from '#core';
 import { inputPlace } from './ask.js';
 import type { Bodies } from './bodies.js';
+import { effectsOf } from './effects.js';
 import { exampleOf } from './example.js';
 import { type Answered, endOf, isPlain, statusOf, succeeded } from './exchanges.js';
 import type { Reader } from './fields.js';
@@ -19,7 +20,7 @@ function answersOf(exchanges: readonly Answered[], { bodies, buildHeader, displa
   const kinds = groupBy(exchanges, (it) => `${endedAs(endOf(it))} ${essenceOf(it.view.answer)}`);
   return [...kinds.keys()].sort().map((kind) => {
     const own = kinds.get(kind) as [Answered, ...Answered[]];
-    const parts = distinct(own.flatMap(({ view }) => [...view.others.keys()]));
+    const parts = distinct(own.flatMap(({ view }) => (view.answer.ending ? [...view.others.keys()] : [])));
     const facts: AnswerFacts = {
       ...endOf(own[0]),
       ...(parts.length > 0 && { parts }),
@@ -97,6 +98,7 @@ export function endpointFacts(
     inputs: inputs.filter((input) => !isPlainHolder(input)),
     requestBodies: requestBodiesOf(exchanges, reading),
     answers: answersOf(exchanges, reading),
+    effects: effectsOf(exchanges, reading.display),
     example: exampleOf(exchanges, inputs, reading.display),
     unverified: unverifiedOf(endpoint, exchanges, reading),
   };

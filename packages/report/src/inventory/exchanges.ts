@@ -46,6 +46,8 @@ export interface Exchange {
   ask: Ask;
   /** Absent where A did not answer, or only limited the rate. */
   view?: View;
+  /** The side effects that were looked for. */
+  watched: readonly string[];
   /** How many writes A had taken in the flow by then, and the last of them. */
   written: { count: number; last?: Exchange };
 }
@@ -110,6 +112,7 @@ export class Suite {
         request,
         ask: askOf({ step, endpoint, request }, session.cookiesFor(step), this),
         view: answered ? new View(observation, step.request.url) : undefined,
+        watched: golden.watched ?? [],
         written,
       };
       session.take(exchange);

@@ -13,6 +13,7 @@ import {
 import { isBucket } from '../gate/known-endpoints.js';
 import { unmarked } from './display.js';
 import { type Exchange, endOf, isAnswered, isPlain, statusOf, succeeded } from './exchanges.js';
+import type { InventorySources } from './inventory.js';
 import { endedAs, type Gap } from './model.js';
 
 /** What tells of endpoints, apart from the goldens. */
@@ -94,6 +95,17 @@ function oneSided(endpoint: string, exchanges: readonly Exchange[]): Found[] {
   return [{ ...gap, kind: 'no-error', remedy: { from: 'errors', sources: [], writes: !first.read } }];
 }
 
+/** A write that succeeded, of which no recording looked for all that the config now does, or for anything. */
+function unwatched(endpoint: string, exchanges: readonly Exchange[], wanted: readonly string[]): Found[] {
+  const writes = exchanges.filter((it) => !it.read && isPlain(it) && succeeded(it));
+  const [first] = writes;
+  if (!first || writes.some(({ watched }) => watched.length > 0 && wanted.every((it) => watched.includes(it))))
+    return [];
+  if (isCall(first.request)) return [];
+  const before = wanted.length > 0 ? undefined : "name A's dependencies or each side's database in the config";
+  return [{ kind: 'unwatched', endpoint, shownBy: first.cited, first: before, remedy: again(first, true) }];
+}
+
 function unobserved(
   byEndpoint: ReadonlyMap<string, readonly Exchange[]>,
   { specs, routes, known }: Hearsay,
@@ -138,11 +150,15 @@ function unobserved(
 /** What the goldens leave unknown. Gaps of one kind that are closed in the same way share one command. */
 export function gapsOf(
   byEndpoint: ReadonlyMap<string, readonly Exchange[]>,
-  sources: Hearsay & { endpoints: Endpoints; inScope(endpoint: string): boolean; commandFor(remedy: Remedy): string },
+  sources: Hearsay & Pick<InventorySources, 'endpoints' | 'inScope' | 'watched' | 'commandFor'>,
 ): Gap[] {
   const found = [
     ...unobserved(byEndpoint, sources, sources.endpoints).filter(({ endpoint }) => sources.inScope(endpoint)),
-    ...[...byEndpoint].flatMap(([endpoint, own]) => [...oneSided(endpoint, own), ...unanswered(endpoint, own)]),
+    ...[...byEndpoint].flatMap(([endpoint, own]) => [
+      ...oneSided(endpoint, own),
+      ...unanswered(endpoint, own),
+      ...unwatched(endpoint, own, sources.watched),
+    ]),
   ];
   const alike = groupBy(found, ({ kind, first, remedy }) => `${kind} ${first} ${remedy.from} ${remedy.writes}`);
   return [...alike.values()].flatMap((own) => {

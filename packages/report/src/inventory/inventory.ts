@@ -18,6 +18,8 @@ export interface InventorySources extends Allowances, Hearsay {
   buildHeader: string | undefined;
   /** The headers in which the config sends A credentials. */
   ownCredentials: readonly string[];
+  /** The side effects that the config now looks for. */
+  watched: readonly string[];
   personal: readonly PersonalPlace[];
   commandFor(remedy: Remedy): string;
 }

@@ -100,6 +100,20 @@ export interface Example extends Claim {
   answer: string;
 }
 
+/** One thing that an endpoint does besides answering, in the cases with one status. */
+export interface Effect extends Claim {
+  /** `call:DEPENDENCY` or `table:NAME`. */
+  at: string;
+  /** The dependency's endpoint, or else `inserted`, `updated` or `deleted`. */
+  what: string;
+  status: number;
+  /** The fewest and the most calls or rows in a case that has it. */
+  times: [number, number];
+  /** How many cases have it, of those with that status. */
+  cases: number;
+  of: number;
+}
+
 export interface EndpointFacts {
   endpoint: string;
   /** Whether it changes nothing. */
@@ -109,6 +123,8 @@ export interface EndpointFacts {
   inputs: InputFacts[];
   requestBodies: (Claim & { mediaType: string; schema?: JsonSchema; example?: unknown })[];
   answers: AnswerFacts[];
+  /** For a write over HTTP, and a read that has any. `watched` is what was looked for, as a golden has it. */
+  effects?: { watched: string[]; seen: Effect[] };
   example: Example;
   /** What an OpenAPI file says of it, and no golden shows. */
   unverified?: { source: string; line: number; summary?: string; inputs: string[]; statuses: string[] };
@@ -202,3 +218,6 @@ export interface Inventory {
   noise: NoiseFacts[];
   gaps: Gap[];
 }
+
+export const hasEffects = ({ groups }: Inventory): boolean =>
+  groups.some(({ endpoints }) => endpoints.some(({ effects }) => effects?.seen.length));

@@ -1,12 +1,21 @@
 import { CALL, groupBy, plural } from '#core';
-import { type Page, phrase } from '../inventory/document/page.js';
-import { type AnswerFacts, type EndpointFacts, endedAs, type FailureMode, type Inventory } from '../inventory/model.js';
+import { effectWords } from '../inventory/document/effects.js';
+import { type Page, phrase, some } from '../inventory/document/page.js';
+import {
+  type AnswerFacts,
+  type Effect,
+  type EndpointFacts,
+  endedAs,
+  type FailureMode,
+  type Inventory,
+} from '../inventory/model.js';
 import { code, text } from '../markdown.js';
 import type { Piece } from './merge.js';
 import type { Delta } from './model.js';
 
 const MOST_CRITERIA = 20;
 const MOST_CONDITIONS = 3;
+const MOST_EFFECTS = 6;
 
 /** One way in which one endpoint ends. Each is one criterion. */
 export interface Behaviour {
@@ -14,14 +23,20 @@ export interface Behaviour {
   /** A status, or such as `exit 2`. */
   ending: string;
   answer: AnswerFacts;
+  effects: Effect[];
 }
 
 /** A command or a function goes by its name alone. */
 export const nameOfEndpoint = (endpoint: string): string => endpoint.replace(`${CALL} `, '');
 
 export const behavioursOf = (endpoints: readonly EndpointFacts[]): Behaviour[] =>
-  endpoints.flatMap(({ endpoint, answers }) =>
-    [...groupBy(answers, endedAs)].map(([ending, [answer]]) => ({ endpoint, ending, answer: answer as AnswerFacts })),
+  endpoints.flatMap(({ endpoint, answers, effects }) =>
+    [...groupBy(answers, endedAs)].map(([ending, [answer]]) => ({
+      endpoint,
+      ending,
+      answer: answer as AnswerFacts,
+      effects: effects?.seen.filter(({ status }) => `${status}` === ending) ?? [],
+    })),
   );
 
 export function deltasOf({ leeway }: Inventory): Delta[] {
@@ -84,8 +99,12 @@ export class Criteria {
     const duty = moved
       ? `${answer.ending ? 'exit with' : 'answer'} ${text(/ and (\S+)/.exec(moved.summary)?.[1] ?? '')} in place of ${text(ending)}, as delta ${code(moved.finding)} has it`
       : response(behaviour, says);
+    const effects = behaviour.effects.map(
+      (it) => effectWords(it) + (it.cases < it.of ? ` ${page.cite(it, 'where A did')}` : ''),
+    );
+    const besides = effects.length > 0 ? `, and ${some(effects, MOST_EFFECTS, effects.length, ', and ')}` : '';
     // The line of a golden moves with any case before it, which makes no other criterion of this one.
-    return { name: `${endpoint} ${ending}`, source: `- [ ] ${trigger}, B shall ${duty}.` };
+    return { name: `${endpoint} ${ending}`, source: `- [ ] ${trigger}, B shall ${duty}${besides}.` };
   }
 
   /** Past the bound, each endpoint's first answer comes before the rest, and one sentence holds all others. */

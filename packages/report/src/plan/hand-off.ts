@@ -25,6 +25,8 @@ function concernsOf(
     .filter(({ endpoints }) => endpoints.some(({ read }) => !read))
     .map(({ name }) => name);
   const build = evidence?.gate.criteria.find(({ name }) => name === 'build');
+  const effects = evidence?.gate.criteria.find(({ name }) => name === 'effects');
+  const isUnwatched = inventory.gaps.some(({ kind }) => kind === 'unwatched');
   const last = orders.find(({ kind }) => kind === 'cutover')?.name ?? '';
   const loose = orders.flatMap(({ name, kind }) =>
     kind === 'own' || name === last || precedence.before(last).has(name) ? [] : [name],
@@ -60,6 +62,9 @@ function concernsOf(
       build &&
       (build.verdict !== 'pass' || build.unexamined) &&
       `What is done may hold for another build: ${build.detail}`,
+    isUnwatched &&
+      effects?.verdict === 'unproven' &&
+      `The cutover needs more than the orders' gates: ${effects.detail}`,
     accidents > 0 &&
       `The plan lists ${plural(accidents, 'kind')} of accident in A, which B is held to until a fix is accepted`,
     ...(evidence?.gate.notices ?? []),

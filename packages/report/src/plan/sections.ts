@@ -1,6 +1,6 @@
 import { type DataConfig, distinct, plural, type TableConfig } from '#core';
 import { type Page, some } from '../inventory/document/page.js';
-import type { Leeway } from '../inventory/model.js';
+import { hasEffects, type Leeway } from '../inventory/model.js';
 import { code, link, table, text } from '../markdown.js';
 import { accidentsOf } from './accidents.js';
 import { deltasOf, nameOfEndpoint } from './criteria.js';
@@ -92,7 +92,8 @@ function inventoryPieces({ inventory: { counts, groups, gaps }, data, spell }: P
   ];
 }
 
-function contractPieces({ inventory: { leeway, noise }, data, spell }: PlanSources): string[] {
+function contractPieces({ inventory, data, spell }: PlanSources): string[] {
+  const { leeway, noise } = inventory;
   const rules = leeway
     .filter(({ by }) => by === 'rule')
     .map(
@@ -108,7 +109,7 @@ function contractPieces({ inventory: { leeway, noise }, data, spell }: PlanSourc
     ...bounded(rules, spell('inventory')),
   ];
   return [
-    `B gives A's answers${data ? " and holds A's data" : ''}, value for value, but for the deltas${exceptions.length > 0 ? ' and these:' : '.'}`,
+    `B gives A's answers${hasEffects(inventory) ? ' with their side effects' : ''}${data ? " and holds A's data" : ''}, value for value, but for the deltas${exceptions.length > 0 ? ' and these:' : '.'}`,
     ...exceptions,
   ];
 }

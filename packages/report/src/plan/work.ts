@@ -1,7 +1,7 @@
 import { distinct, entryOf, GAP_TITLES, groupBy, shellWord } from '#core';
 import type { Page } from '../inventory/document/page.js';
 import { some } from '../inventory/document/page.js';
-import type { Gap } from '../inventory/model.js';
+import type { EndpointFacts, Gap } from '../inventory/model.js';
 import { code, codeBlock, link, text } from '../markdown.js';
 import { Criteria, nameOfEndpoint } from './criteria.js';
 import type { Draft, Piece } from './merge.js';
@@ -51,6 +51,16 @@ export class Work {
     return `${this.page.cite({ shownBy }, code(at))} from ${code(nameOfEndpoint(maker))}`;
   }
 
+  /** An order's gate cannot hold B to side effects that no golden shows, so the order says where that is so. */
+  private unwatched(endpoints: readonly EndpointFacts[]): string[] {
+    const names = endpoints
+      .filter(({ effects }) => effects?.watched.length === 0)
+      .map(({ endpoint }) => code(endpoint));
+    return names.length > 0
+      ? [`- keep the side effects of ${some(names, 20)}. They were not watched, so this gate cannot see them.`]
+      : [];
+  }
+
   private order(group: string, criteria: Criteria): Draft {
     const { inventory, paths, pathTo } = this.sources;
     const endpoints = inventory.groups.find(({ name }) => name === group)?.endpoints ?? [];
@@ -80,6 +90,7 @@ export class Work {
           const names = some(distinct(own.map(({ endpoint }) => code(nameOfEndpoint(endpoint)))), 20);
           return `- record first: ${names} (${GAP_TITLES[kind].toLowerCase()}). To do so, ${first ? `${text(first)}, and ` : ''}run ${code(command)}.`;
         }),
+        ...this.unwatched(endpoints),
         this.gate(`test --group${group.startsWith('-') ? '=' : ' '}${shellWord(group)}`),
         ...criteria.of(group, endpoints, link(code(paths.goldens), pathTo(paths.goldens))),
       ],

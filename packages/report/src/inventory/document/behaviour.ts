@@ -9,6 +9,7 @@ import {
   type HeadFacts,
   type InputFacts,
 } from '../model.js';
+import { renderEffects } from './effects.js';
 import { type Page, some, UNVERIFIED } from './page.js';
 import { typeWords, valueWords } from './values.js';
 
@@ -148,6 +149,7 @@ function renderEndpoint(facts: EndpointFacts, around: Surroundings, page: Page):
       answers.slice(0, MOST_ANSWERS).map((answer) => answerRow(answer, around.usual, page)),
     ),
     answers.length > MOST_ANSWERS && `And ${plural(answers.length - MOST_ANSWERS, 'more kind')} of answer.`,
+    renderEffects(facts, page),
   );
 }
 

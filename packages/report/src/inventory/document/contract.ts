@@ -1,6 +1,6 @@
 import { groupBy, isCallEndpoint, plural } from '#core';
 import { blocks, code, heading, table, text } from '../../markdown.js';
-import { type BodyFacts, endedAs, type Leeway } from '../model.js';
+import { type BodyFacts, endedAs, hasEffects, type Leeway } from '../model.js';
 import { type Page, some } from './page.js';
 import { renderStored } from './stored.js';
 import { typeWords, valueWords } from './values.js';
@@ -13,6 +13,9 @@ const PRESERVED_OF_CALLS =
   'Of a command, B has to preserve the exit status, the output, the files written and whether anything goes to standard ' +
   'error. Of a function, it has to preserve what it returns or throws, and what it does to its arguments. Of a ' +
   'query, it has to preserve the columns, the rows, their order under ORDER BY, the count of rows written and the class of an error.';
+
+const PRESERVED_OF_EFFECTS =
+  'B has to have the side effects that each endpoint lists and no others: the same calls, in any order, and the same changes to rows.';
 
 const READING =
   'A field was present and not null in every sample unless its row says otherwise. Samples are distinct records. Values ' +
@@ -68,6 +71,7 @@ export function renderContract(page: Page): string {
     heading(2, 'Data contract'),
     overHttp.length + exceptions.length > 0 && heading(3, 'Preserved and transformed'),
     overHttp.includes(true) && PRESERVED,
+    hasEffects(page.inventory) && PRESERVED_OF_EFFECTS,
     overHttp.includes(false) && PRESERVED_OF_CALLS,
     exceptions.length > 0 ? exceptions.join(' ') : overHttp.length > 0 && 'Nothing else may differ.',
     table(
