@@ -74,19 +74,22 @@ test('side effects count once they are recorded as the config has them and run, 
   const payments = { url, env: 'PAYMENTS_URL' };
 
   configure();
-  await record({ cwd });
+  await record({ cwd, update: true });
   await replay({ cwd });
-  expect(await unwatched()).toMatchObject([{ endpoint: 'POST /orders', command: 'equiv record cases.http' }]);
+  expect(await unwatched()).toMatchObject([{ endpoint: 'POST /orders', command: 'equiv record --update cases.http' }]);
   expect((await plan({ cwd })).concerns).toContainEqual(expect.stringContaining('nothing is watched'));
   expect(repo.read('migration_plan.md')).toContain('- keep the side effects of `POST /orders`.');
 
   configure({ payments, mail: { url, env: 'MAIL_URL' } });
-  expect(await effects()).toMatchObject({ detail: expect.stringContaining('other settings'), command: 'equiv record' });
-  await record({ cwd });
+  expect(await effects()).toMatchObject({
+    detail: expect.stringContaining('other settings'),
+    command: 'equiv record --update',
+  });
+  await record({ cwd, update: true });
   expect((await effects()).detail).toMatch(/no run that still counts .*; A called mail in no golden/);
 
   configure({ payments });
-  await record({ cwd });
+  await record({ cwd, update: true });
   expect(await effects()).toMatchObject({ verdict: 'unproven', command: 'equiv test' });
   await replay({ cwd });
   expect(await effects()).toMatchObject({

@@ -60,7 +60,7 @@ function located(root: string, golden: Golden, { files }: StoredGolden): Located
 }
 
 /** Commands are to be run in the project's root, and say only what its config does not. */
-function commandFor(project: Project, { from, sources, writes }: Remedy): string {
+function commandFor(project: Project, { from, sources, writes, update }: Remedy): string {
   const { config, root, goldens } = project;
   const inputOf = (source: string): string => {
     const { input } = splitSource(source);
@@ -77,7 +77,7 @@ function commandFor(project: Project, { from, sources, writes }: Remedy): string
     ...(project.sides.has('a') ? [] : ['--a URL']),
     ...(writes && !project.sides.services.a?.writes ? ['--writes-a'] : []),
   ];
-  return ['equiv record', ...target, ...what[from]].join(' ');
+  return ['equiv record', ...(update ? ['--update'] : []), ...target, ...what[from]].join(' ');
 }
 
 /** With what the config redacts now, whenever they were recorded. */

@@ -45,7 +45,7 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
   return (command, target) => {
     const words = [command];
     const name = command.split(' ')[1] ?? '';
-    if (command === 'equiv record' && !project.config.inputs?.length) {
+    if (name === 'record' && !project.config.inputs?.length) {
       if (inputs.length === 0 && !project.sides.has('a') && !a) return 'equiv init';
       words.push(...(inputs.length === 0 && project.sides.isOverHttp ? ['--listen 8080'] : inputs.map(shellWord)));
     }

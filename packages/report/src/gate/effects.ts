@@ -7,6 +7,9 @@ import { latestOf, testCommand } from './suite.js';
 import { matcher } from './waivers.js';
 
 const name = 'effects';
+const RECORD_ANEW = 'equiv record --update';
+const TO_WATCH =
+  'Name the services that A calls in "dependencies" or each side\'s "database", and record again. Or list the endpoints in the "covers" of a manual check';
 
 /** Why a write endpoint's side effects are not compared, in the order in which that is put right. */
 const LACKS = {
@@ -85,15 +88,16 @@ function gapsOf(writes: readonly Write[], facts: Facts): Gap[] {
     writes.filter(({ check }) => !check),
     ({ lack }) => lack,
   );
+  const commands = {
+    [LACKS.unrecorded]: 'equiv record',
+    [LACKS.outdated]: RECORD_ANEW,
+    [LACKS.unrun]: testCommand(facts),
+  };
   const lacking = Object.values(LACKS).flatMap((lack): Gap[] => {
     const own = bare.get(lack);
     if (!own) return [];
     const detail = `side effects are not compared at ${endpointsOf(own)}: ${lack}`;
-    if (lack !== LACKS.unwatched)
-      return [{ detail, command: lack === LACKS.unrun ? testCommand(facts) : 'equiv record' }];
-    const remedy =
-      'Name the services that A calls in "dependencies" or each side\'s "database", and record again. Or list the endpoints in the "covers" of a manual check';
-    return [{ detail: `${detail}. ${remedy}` }];
+    return [lack === LACKS.unwatched ? { detail: `${detail}. ${TO_WATCH}` } : { detail, command: commands[lack] }];
   });
   const unsigned = [...groupBy(writes, ({ check }) => check)].flatMap(([check, own]): Gap[] =>
     check && check.state !== 'signed'
@@ -107,7 +111,7 @@ function gapsOf(writes: readonly Write[], facts: Facts): Gap[] {
   );
   const unwired = uncalled(facts).map((it) => ({
     detail: `A called ${it} in no golden, so it may not be using the address that equiv gives it. Check "dependencies.${it}", or add a case that calls it`,
-    command: 'equiv record',
+    command: RECORD_ANEW,
   }));
   return [...lacking, ...unwired, ...unsigned];
 }

@@ -29,6 +29,8 @@ export interface Remedy {
   from: 'sources' | 'new input' | 'errors' | 'listen';
   sources: string[];
   writes: boolean;
+  /** Set where it replaces what the goldens hold. */
+  update?: true;
 }
 
 /** The most inputs that one command names. */
@@ -103,7 +105,15 @@ function unwatched(endpoint: string, exchanges: readonly Exchange[], wanted: rea
     return [];
   if (isCall(first.request)) return [];
   const before = wanted.length > 0 ? undefined : "name A's dependencies or each side's database in the config";
-  return [{ kind: 'unwatched', endpoint, shownBy: first.cited, first: before, remedy: again(first, true) }];
+  return [
+    {
+      kind: 'unwatched',
+      endpoint,
+      shownBy: first.cited,
+      first: before,
+      remedy: { ...again(first, true), update: true },
+    },
+  ];
 }
 
 function unobserved(
