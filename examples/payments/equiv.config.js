@@ -1,7 +1,7 @@
 // Each start gets a new database, so both sides are disposable.
 const side = (program) => ({
   url: 'http://127.0.0.1:{port}',
-  start: `${program} {port} .equiv/shop-{port}.db`,
+  start: `mkdir -p .equiv && ${program} {port} .equiv/shop-{port}.db`,
   database: 'sqlite:.equiv/shop-{port}.db',
   writes: true,
 });

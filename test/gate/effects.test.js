@@ -102,7 +102,9 @@ test('side effects count once they are recorded as the config has them and run, 
     watched: ['call:payments'],
     seen: [{ at: 'call:payments', status: 201, times: [1, 1], shownBy: { case: 'order' } }],
   });
-  expect(repo.read('inventory.md')).toContain('| call `POST /charges/a\\|b*c` of `payments` once | 201 | 1 of 1 |');
+  expect(repo.read('inventory.md')).toContain(
+    '| call <code>POST &#47;charges&#47;a&#124;b&#42;c</code> of `payments` once | 201 | 1 of 1 |',
+  );
   expect(repo.read('inventory.md')).toContain('Not watched: stored rows.');
   await plan({ cwd });
   expect(repo.read('migration_plan.md')).toContain(
