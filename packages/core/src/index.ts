@@ -31,6 +31,7 @@ export * from './data/table.js';
 export { isCallPart, isEffect, isPlaybackPart } from './effects/part-names.js';
 export { checkCallPart, endpointOfCall, listsIn, partsOfCalls } from './effects/parts.js';
 export { Playback } from './effects/playback.js';
+export { isTablePart, isVerb } from './effects/rows/changes.js';
 export { describeChanges, type RowChange } from './effects/rows/describe-changes.js';
 export { isNamed, type WatchedTable, type Watching, watchedTables } from './effects/rows/tables.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';

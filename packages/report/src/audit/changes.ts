@@ -3,6 +3,7 @@ import {
   DERIVED_HEADERS,
   isCallPart,
   isFields,
+  isTablePart,
   RETURNED,
   ranksOf,
   SUCCESS,
@@ -13,6 +14,7 @@ import {
 } from '#core';
 import { callChanges } from './call-changes.js';
 import { asTypeOf, type Change, isNumeric } from './change.js';
+import { rowChanges } from './row-changes.js';
 import type { Site } from './sites.js';
 import type { Specimen } from './specimen.js';
 import { textChanges } from './text-changes.js';
@@ -61,8 +63,8 @@ export function changesAt(site: Site, specimen: Specimen, isKnown: (token: strin
   const part = `${path[0]}`;
   const value = specimen.valueAt(path) as Value;
   if (part === 'status') return ofEnding(specimen);
-  const ofCalls = isCallPart(part) && callChanges(site, value);
-  if (ofCalls) return ofCalls;
+  const ofEffects = isCallPart(part) ? callChanges(site, value) : isTablePart(part) && rowChanges(site, value);
+  if (ofEffects) return ofEffects;
   // The class of what was thrown is in the outcome, and cannot change without it.
   if (part === `header:${UNDECODED}` || `${path}` === 'error,$Error') return [];
   // A validator follows the body, and the wording on standard error or of a database's message is representation.
@@ -74,8 +76,10 @@ export function changesAt(site: Site, specimen: Specimen, isKnown: (token: strin
   const isTable = TABLES.has(format);
   const isRow = isTable && typeof value === 'object' && typeof path.at(-1) === 'number';
   const isGroup = markup && Array.isArray(value);
-  const changes: Change[] = (isTable && path.length > 1 && !isRow) || isGroup ? [] : [DROPPED];
-  if (TYPED.has(format) && (path.length > 1 || format === 'json'))
+  // A stored row has each of its columns, in that column's type.
+  const isCell = isTablePart(part) && path.length === 4;
+  const changes: Change[] = (isTable && path.length > 1 && !isRow) || isGroup || isCell ? [] : [DROPPED];
+  if (!isCell && TYPED.has(format) && (path.length > 1 || format === 'json'))
     changes.push({ kind: 'type', words: 'has another type', value: retyped(value) });
   const text = textOf(value);
   if (text !== undefined) {

@@ -1,9 +1,7 @@
-import { distinct, groupBy, isCall, isCallPart, isEffect, listsIn } from '#core';
+import { distinct, groupBy, isCall, isCallPart, isEffect, isVerb, listsIn } from '#core';
 import type { Display } from './display.js';
 import { type Answered, statusOf } from './exchanges.js';
 import type { Effect, EndpointFacts } from './model.js';
-
-const CHANGES = ['inserted', 'updated', 'deleted'];
 
 /** Each call of a case by its endpoint, and each kind of change by its table, with how many there were. */
 function effectsIn(exchange: Answered) {
@@ -11,7 +9,7 @@ function effectsIn(exchange: Answered) {
   const parts = (answer.parts ?? []).map(({ name }) => name).filter(isEffect);
   return parts.flatMap((at) =>
     Object.entries(listsIn(answer, at))
-      .filter(([what, list]) => (isCallPart(at) || CHANGES.includes(what)) && list.length > 0)
+      .filter(([what, list]) => (isCallPart(at) || isVerb(what)) && list.length > 0)
       .map(([what, { length }]) => ({ exchange, at, what, count: length })),
   );
 }

@@ -6,6 +6,7 @@ import type { Answer, Part } from '../../vocabulary/observation.js';
 
 export const VERBS = ['inserted', 'updated', 'deleted'] as const;
 export type Verb = (typeof VERBS)[number];
+export const isVerb = (name: string): name is Verb => VERBS.includes(name as Verb);
 
 /** What a write did to one table, in A's terms. An updated row has its key and the columns that changed. */
 export interface Changes extends Record<Verb, Fields[]> {
