@@ -1,5 +1,6 @@
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { audit, inventory, report } from 'equiv';
 import { expect, test, vi } from 'vitest';
 import { project, ROOT, start } from '../support/project.js';
 
@@ -30,7 +31,7 @@ test('the shop’s draft answers as A does and has four findings, and only A’s
     'charged c3 250 cents',
   ]);
 
-  const effects = async () => (await json(['report'], env)).criteria.find(({ name }) => name === 'effects');
+  const effects = async () => (await report({ cwd: dir })).criteria.find(({ name }) => name === 'effects');
   expect((await effects()).verdict).toBe('fail');
   expect((await json(['test'], env)).verdict).toBe('pass');
   expect(await effects()).toMatchObject({
@@ -38,7 +39,8 @@ test('the shop’s draft answers as A does and has four findings, and only A’s
     detail: 'calls to payments and rows in every table were compared at 4 write endpoints',
   });
 
-  await json(['inventory', '--out', 'inventory.md'], env);
+  expect((await audit({ cwd: dir })).score).toBe(100);
+  await inventory({ cwd: dir, out: 'inventory.md' });
   expect(read('inventory.md').match(/^\| (?:call|insert|update|delete) [^|]+/gm)).toEqual([
     '| call `POST /charges` of `payments` once ',
     '| insert 1 row into `members` ',

@@ -97,18 +97,15 @@ test('side effects count once they are recorded as the config has them and run, 
     detail: 'calls to payments were compared at 1 write endpoint; stored rows were not watched',
   });
 
+  const call = 'call <code>POST &#47;charges&#47;a&#124;b&#42;c</code> of `payments` once';
   expect(await unwatched()).toEqual([]);
   expect((await take()).groups[0].endpoints[0].effects).toMatchObject({
     watched: ['call:payments'],
     seen: [{ at: 'call:payments', status: 201, times: [1, 1], shownBy: { case: 'order' } }],
   });
-  expect(repo.read('inventory.md')).toContain(
-    '| call <code>POST &#47;charges&#47;a&#124;b&#42;c</code> of `payments` once | 201 | 1 of 1 |',
-  );
+  expect(repo.read('inventory.md')).toContain(`| ${call} | 201 | 1 of 1 |`);
   expect(repo.read('inventory.md')).toContain('Not watched: stored rows.');
   await plan({ cwd });
-  expect(repo.read('migration_plan.md')).toContain(
-    '201 with no body, and call `POST /charges/a|b*c` of `payments` once.',
-  );
+  expect(repo.read('migration_plan.md')).toContain(`201 with no body, and ${call}.`);
   expect(repo.read('migration_plan.md')).not.toContain('keep the side effects');
 });
