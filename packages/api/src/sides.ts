@@ -101,7 +101,7 @@ export class Sides {
     private readonly options: TargetOptions,
     private readonly context: Context,
   ) {
-    this.memory = { tried: [], called: new Set(), recorded: context.recorded };
+    this.memory = { tried: [], called: new Set(), told: new Set(), recorded: context.recorded };
     for (const side of ['a', 'b'] as const) {
       const [own, given] = [config[side], options[side]];
       this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);

@@ -3,6 +3,7 @@ import {
   findSecrets,
   freeSecretName,
   type HttpRequest,
+  headerOf,
   isCall,
   type Observation,
   OwnOrigins,
@@ -17,7 +18,7 @@ export const DEFAULT_CALL_TIMEOUT = '30s';
 
 /** A running target that takes each case's input as JSON. */
 export interface Callee {
-  call(json: string, env?: Record<string, string>): Promise<Observation>;
+  call(json: string, env?: Record<string, string>, trace?: string): Promise<Observation>;
   close(): Promise<void>;
 }
 
@@ -53,7 +54,7 @@ export function callTarget(
         origins: new OwnOrigins([]),
         call: async (request, options) =>
           isCall(request) && (sqlOf(request) !== undefined) === (kind === 'database')
-            ? callee.call(request.body ?? '{}', options?.env)
+            ? callee.call(request.body ?? '{}', options?.env, headerOf(request.headers, 'traceparent'))
             : unobserved(`it is ${sortOf(request)}, and ${side.toUpperCase()} is a ${kind}`),
         close: () => callee.close(),
       };

@@ -24,7 +24,12 @@ export interface Surroundings {
   env: Record<string, string>;
   /** Each dependency's declared URL, and the address that takes its place. */
   standIns: readonly { name: string; url: string; address: string }[];
+  /** For a side whose calls are intercepted. */
+  tell?(bypass: Bypass): void;
 }
+
+/** A call that no stand-in got: it `passed` to a host that is no dependency, or `escaped` the hooks on its way to one. */
+export type Bypass = { passed: string } | { escaped: string };
 
 /** A target that is running. */
 export interface Instance {

@@ -1,4 +1,5 @@
 import { type AppConfig, headerOf, messageOf, type Observation, type TargetConfig, UserError } from '#core';
+import { interceptionAmid } from '../effects/intercept/in-process.js';
 import { Host } from '../host/host.js';
 import { Connection } from '../http/connection.js';
 import { LaunchError, type Launched } from '../process/launch.js';
@@ -22,6 +23,15 @@ class AppConnection extends Connection {
   }
 }
 
+async function serveValue(app: unknown, surroundings?: Surroundings): Promise<Served> {
+  const { run, end } = await interceptionAmid(surroundings);
+  const { port, stop } = await run(() => serveApp({ value: app })).catch((error) => {
+    end();
+    throw new LaunchError(`the app cannot be served: ${messageOf(error)}`);
+  });
+  return { port, stop: () => stop().finally(end) };
+}
+
 async function serve(
   { app, export: name, env }: AppConfig,
   root: string,
@@ -31,14 +41,12 @@ async function serve(
     throw new UserError('"env" cannot be set for an app in this process', {
       detail: 'Give "app" the path of its module',
     });
-  if (typeof app !== 'string')
-    return serveApp({ value: app }).catch((error) => {
-      throw new LaunchError(`the app cannot be served: ${messageOf(error)}`);
-    });
+  if (typeof app !== 'string') return serveValue(app, surroundings);
   // A module that also listens by itself is to take a free port.
   const host = new Host(
     { use: 'app', root, module: app, keys: name?.split('.') ?? [] },
-    { PORT: '0', ...env, ...surroundings?.env },
+    { PORT: '0', ...env },
+    surroundings,
   );
   const { port = 0 } = await host.ready();
   return { port, stop: () => host.stop() };

@@ -21,10 +21,11 @@ export interface Traced {
   swaps: Swaps;
 }
 
-/** The request with a `traceparent`: its own, or else a new one. */
-export function traced(request: HttpRequest): Traced {
+/** The request with a `traceparent`: its own, or else a new one. Of the calls, only a function's can pass one on. */
+export function traced(request: HttpRequest, intercepted: boolean): Traced {
   const own = headerOf(request.headers, 'traceparent');
-  if (own !== undefined || isCall(request)) return { request, id: TRACE_ID.exec(own ?? '')?.[0], swaps: [] };
+  if (own !== undefined || (isCall(request) && !intercepted))
+    return { request, id: TRACE_ID.exec(own ?? '')?.[0], swaps: [] };
   const id = randomUUID().replaceAll('-', '');
   const headers = [...request.headers, ['traceparent', `00-${id}-${SPAN}-01`] as const];
   return { request: { ...request, headers }, id, swaps: [[id, ANY_TRACE]] };

@@ -65,7 +65,9 @@ class Watch {
   ) {
     const { dependencies, reach, settle } = settings;
     this.replies = new Replies(target.side, settings);
-    this.scheduler = new Scheduler(this.send, settle, habits, (call) => this.lost.add(lineOfCall(call)));
+    // A function's late calls carry their case's trace, so the next case need not wait for them.
+    const pause = reach === 'intercepted' && target.stateful ? 0 : settle;
+    this.scheduler = new Scheduler(this.send, pause, habits, (call) => this.lost.add(lineOfCall(call)));
     this.hasDependencies = Object.keys(dependencies).length > 0;
     this.hasOwnAddresses =
       reach === 'command' && Object.values(dependencies).every(({ port }) => port?.[target.side] === undefined);
@@ -124,7 +126,7 @@ class Watch {
 
   private readonly send = async (visit: Visit): Promise<void> => {
     const { request, id, swaps } = this.hasDependencies
-      ? traced(visit.request)
+      ? traced(visit.request, this.settings.reach === 'intercepted')
       : { request: visit.request, id: undefined, swaps: [] };
     // An id that two cases bring tells them apart no more than none.
     if (id) this.byTrace.set(id, this.byTrace.has(id) ? undefined : visit);
@@ -224,6 +226,7 @@ class Watch {
   }
 
   private readonly settled = async (): Promise<void> => {
+    await this.scheduler.quiet(this.settings.settle);
     await this.scheduler.alone(async () => this.conclude());
   };
 

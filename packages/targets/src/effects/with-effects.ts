@@ -8,6 +8,7 @@ import {
   UserError,
 } from '#core';
 import type { Instance, Target } from '../target.js';
+import { heedingBypasses } from './intercept/bypasses.js';
 
 /** Tells what each write changed in a side's database. */
 export interface RowWatch {
@@ -38,6 +39,8 @@ export interface Memory {
   tried: Outgoing[];
   /** The dependencies that A has called. */
   called: Set<string>;
+  /** The bypasses that the user has been told of. */
+  told: Set<string>;
   /** A's observations in the goldens. */
   recorded(): readonly Observation[];
 }
@@ -95,8 +98,9 @@ export function withEffects<Own extends Target>(target: Own, settings: EffectSet
   const watched = [...Object.keys(dependencies).map((name) => `call:${name}`), ...(rows?.watched ?? [])].sort();
   if (watched.length === 0) return target;
   checkDistinct(dependencies);
+  const inner = settings.reach === 'intercepted' ? heedingBypasses(target, settings) : target;
   if (purpose === 'shadow' || purpose === 'traffic')
-    return { ...target, open: async () => (await import('./in-traffic.js')).openInTraffic(target, settings) };
+    return { ...target, open: async () => (await import('./in-traffic.js')).openInTraffic(inner, settings) };
   const habits = { traces: false, calling: new Set<string>(), endpointOf: settings.endpointOf };
   return {
     ...target,
@@ -104,7 +108,7 @@ export function withEffects<Own extends Target>(target: Own, settings: EffectSet
     check: () => checkReach(target.side, settings),
     async open() {
       checkReach(target.side, settings);
-      return (await import('./watch.js')).openWatched(target, settings, habits);
+      return (await import('./watch.js')).openWatched(inner, settings, habits);
     },
   };
 }

@@ -7,7 +7,7 @@ const MOST_TIMEOUTS = 3;
 /** One way to run a function. */
 export interface Runner {
   /** Calls may overlap: the runner takes them in order. */
-  run(json: string): Promise<Result>;
+  run(json: string, trace?: string): Promise<Result>;
   close(): Promise<void>;
 }
 
@@ -34,9 +34,9 @@ export class Patience {
   }
 }
 
-export async function observe(runner: Runner, json: string): Promise<Observation> {
+export async function observe(runner: Runner, json: string, trace?: string): Promise<Observation> {
   const time = Date.now();
-  const result = await runner.run(json);
+  const result = await runner.run(json, trace);
   if ('unobserved' in result) return unobserved(result.unobserved);
   if ('failure' in result) return { kind: 'failure', reason: result.failure, time, took: Date.now() - time };
   return outcomeAnswer(result.outcome, { time: result.time, took: result.took });

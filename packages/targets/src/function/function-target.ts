@@ -1,14 +1,14 @@
 import { type FunctionConfig, type ModuleConfig, parseDuration, type Side, UserError } from '#core';
 import { type Callee, callTarget, DEFAULT_CALL_TIMEOUT } from '../call-target.js';
+import { interceptionAmid } from '../effects/intercept/in-process.js';
 import { Host } from '../host/host.js';
 import type { Order } from '../host/protocol.js';
 import { versionOf } from '../host/version.js';
-import type { Target } from '../target.js';
-import { observe, Patience, type Runner } from './caller.js';
+import type { Surroundings, Target } from '../target.js';
+import { observe, Patience } from './caller.js';
 import { directRunner } from './direct.js';
 import { HostedRunner } from './hosted.js';
 
-const calleeOf = (runner: Runner): Callee => ({ call: (json) => observe(runner, json), close: () => runner.close() });
 const patienceOf = ({ timeout = DEFAULT_CALL_TIMEOUT }): Patience => new Patience(parseDuration(timeout));
 
 /** The functions of a module. Each instance is a process of its own, and so has fresh state. */
@@ -16,13 +16,9 @@ export function moduleTarget(side: Side, config: ModuleConfig, root: string): Ta
   const order: Order = { use: 'function', root, module: config.module, keys: config.export?.split('.') ?? [] };
   const hung = new Set<string>();
   const target = callTarget(side, config, 'function', async (surroundings) => {
-    const runner = new HostedRunner(
-      () => new Host(order, { ...config.env, ...surroundings?.env }),
-      patienceOf(config),
-      hung,
-    );
+    const runner = new HostedRunner(() => new Host(order, config.env, surroundings), patienceOf(config), hung);
     await runner.start();
-    return calleeOf(runner);
+    return { call: (json, _, trace) => observe(runner, json, trace), close: () => runner.close() };
   });
   return { ...target, restartable: true, stateful: true, version: () => versionOf(config.module, root) };
 }
@@ -39,6 +35,13 @@ export function functionTarget(side: Side, config: FunctionConfig): Target {
     env: undefined,
     source: typeof config.function === 'function' ? config.function : Object.keys(config.function),
   };
-  const open = async () => calleeOf(directRunner(config.function, patienceOf(config)));
+  async function open(surroundings?: Surroundings): Promise<Callee> {
+    const { run, end } = await interceptionAmid(surroundings);
+    const runner = directRunner(config.function, patienceOf(config));
+    return {
+      call: (json, _, trace) => run(() => observe(runner, json), trace),
+      close: () => runner.close().finally(end),
+    };
+  }
   return { ...callTarget(side, settings, 'function', open), stateful: true };
 }

@@ -1,13 +1,12 @@
 import { messageOf } from '#core';
 import type { Host } from '../host/host.js';
-import type { Result } from '../host/protocol.js';
+import type { Result, Task } from '../host/protocol.js';
 import type { Patience, Runner } from './caller.js';
 
 /** A call that hung once is not waited for as long again, in milliseconds. */
 const SECOND_CHANCE = 1000;
 
-interface Waiting {
-  json: string;
+interface Waiting extends Task {
   resolve(result: Result): void;
 }
 
@@ -37,7 +36,7 @@ export class HostedRunner implements Runner {
       this.watch();
     });
     host.ended.then((failure) => this.host === host && this.replace({ failure }));
-    for (const { json } of this.waiting) host.send(json);
+    for (const task of this.waiting) host.send(task);
     this.watch();
   }
 
@@ -82,11 +81,11 @@ export class HostedRunner implements Runner {
     })();
   }
 
-  run(json: string): Promise<Result> {
+  run(json: string, trace?: string): Promise<Result> {
     return new Promise((resolve) => {
-      this.waiting.push({ json, resolve });
+      this.waiting.push({ json, trace, resolve });
       if (!this.host) return void (this.starting ?? this.restart());
-      this.host.send(json);
+      this.host.send({ json, trace });
       if (this.waiting.length === 1) this.watch();
     });
   }

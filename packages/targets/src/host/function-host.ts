@@ -1,7 +1,8 @@
+import type { Interception } from '../effects/intercept/intercept.js';
 import { callServer } from '../function/serve-calls.js';
 import { memberAt } from './exports.js';
 import { load } from './load.js';
-import type { Greeting, Order, Result } from './protocol.js';
+import type { Aside, Greeting, Order, Result, Task } from './protocol.js';
 
 const order: Order = JSON.parse(process.argv.splice(2)[0] as string);
 const post = (process.send as NonNullable<typeof process.send>).bind(process);
@@ -9,12 +10,20 @@ const post = (process.send as NonNullable<typeof process.send>).bind(process);
 process.send = undefined;
 
 /** Resolves once the message has left, so that a call which never ends cannot hold back the answer before it. */
-const send = (message: Greeting | Result): Promise<void> => new Promise((resolve) => post(message, () => resolve()));
+const send = (message: Aside | Greeting | Result): Promise<void> =>
+  new Promise((resolve) => post(message, () => resolve()));
 
 let take: (json: string) => void;
-process.on('message', (json: string) => take(json));
+let interception: Interception | undefined;
+process.on('message', ({ json, trace }: Task) =>
+  interception ? interception.run(() => take(json), trace) : take(json),
+);
 
 try {
+  if (order.standIns?.length) {
+    const { interceptAll } = await import('../effects/intercept/intercept.js');
+    interception = interceptAll(order.standIns, (bypass) => send({ bypass }));
+  }
   const exported = memberAt({ value: await load(order) }, order.keys);
   if (order.use === 'app') {
     const { port } = await (await import('../app/serve-app.js')).serveApp(exported);

@@ -4,7 +4,8 @@ import { formatDuration } from '#core';
 import { environment } from '../process/environment.js';
 import { LaunchError } from '../process/launch.js';
 import { Reaper, signalGroup, windows } from '../process/reaper.js';
-import type { Greeting, Order, Result } from './protocol.js';
+import type { Surroundings } from '../target.js';
+import type { Aside, Greeting, Order, Result, Task } from './protocol.js';
 
 const MAIN = fileURLToPath(new URL('./function-host.js', import.meta.url));
 const LOAD_TIMEOUT = 60_000;
@@ -23,15 +24,19 @@ export class Host {
   constructor(
     private readonly order: Order,
     env: Record<string, string> | undefined,
+    surroundings?: Surroundings,
   ) {
     const reaper = new Reaper(0);
-    this.child = fork(MAIN, [JSON.stringify(order)], {
+    this.child = fork(MAIN, [JSON.stringify({ ...order, standIns: surroundings?.standIns })], {
       cwd: order.root,
-      env: environment(env, order.root),
+      env: environment({ ...env, ...surroundings?.env }, order.root),
       execArgv: [],
       detached: !windows,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
+    this.child.on('message', (message: Aside | Greeting | Result) =>
+      'bypass' in message ? surroundings?.tell?.(message.bypass) : this.child.emit('said', message),
+    );
     const { pid, stderr } = this.child;
     if (pid) reaper.watch(pid);
     stderr?.setEncoding('utf8').on('data', (text: string) => {
@@ -61,7 +66,7 @@ export class Host {
   async ready(): Promise<{ port?: number }> {
     let timer: NodeJS.Timeout | undefined;
     const greeting = await new Promise<Greeting>((resolve) => {
-      this.child.once('message', resolve);
+      this.child.once('said', resolve);
       this.ended.then((fault) => resolve({ fault }));
       timer = setTimeout(resolve, LOAD_TIMEOUT, { fault: `it took more than ${formatDuration(LOAD_TIMEOUT)}` });
     });
@@ -72,12 +77,12 @@ export class Host {
   }
 
   follow(listener: (result: Result) => void): void {
-    this.child.on('message', listener);
+    this.child.on('said', listener);
   }
 
-  send(json: string): void {
+  send({ json, trace }: Task): void {
     // A process that has gone shows through `ended`.
-    this.child.send(json, () => {});
+    this.child.send({ json, trace }, () => {});
   }
 
   async stop(): Promise<void> {

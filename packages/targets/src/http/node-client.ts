@@ -1,4 +1,4 @@
-import http from 'node:http';
+import http, { ClientRequest } from 'node:http';
 import { isIP } from 'node:net';
 import { LIMITS, lazy } from '#core';
 import { overflowError } from './errors.js';
@@ -56,6 +56,7 @@ export function nodeClient(url: URL, tls: TlsFiles): Client {
   const agent = new library.Agent({ keepAlive: true, timeout: IDLE_MS, ...tls });
   const fixed = {
     agent,
+    protocol: url.protocol,
     hostname,
     port: url.port,
     servername: isIP(hostname) ? '' : hostname,
@@ -74,7 +75,8 @@ export function nodeClient(url: URL, tls: TlsFiles): Client {
     };
     const fail = (error: Error): void => last(() => receiver.error(error));
     const headers = framed(request, url.host) as unknown as http.OutgoingHttpHeaders;
-    const outgoing = library.request({ ...fixed, method: request.method, path: request.url, headers });
+    // A user's msw server replaces `request`, and would answer in the target's place.
+    const outgoing = new ClientRequest({ ...fixed, method: request.method, path: request.url, headers });
     outgoing.maxHeadersCount = MOST_HEADERS;
     outgoing.on('error', fail);
     outgoing.on('information', ({ statusCode, rawHeaders }) => receiver.interim?.(statusCode, rawHeaders));
