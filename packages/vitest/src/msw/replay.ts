@@ -1,4 +1,4 @@
-import { distinct, entryOf, groupBy } from '#core';
+import { canonical, distinct, entryOf, groupBy } from '#core';
 import { fit, hasBlank, NO_FIT, type Rate } from './fit.js';
 import type { Recorded } from './recorded.js';
 import { type Shape, segmentsOf, shapeOf } from './shape.js';
@@ -29,6 +29,7 @@ function fitHeader(name: string, recorded: string | undefined, sent: string | un
 /** Chooses the case that answers each request, and follows how far each flow has come. */
 export class Replay {
   private readonly byPath: Map<string, Recorded[]>;
+  private readonly byContent = new Map<string, Map<string | undefined, Recorded[]>>();
   private readonly shapes = new Map<Recorded, Shape>();
   private readonly secrets: Set<string>;
   private readonly used = new Set<Recorded>();
@@ -45,6 +46,18 @@ export class Replay {
     return entryOf(this.shapes, recorded, () => shapeOf(recorded.request));
   }
 
+  /** The cases at a path that have just this content, or blanks in theirs. A path's bodies are read when it is first asked for. */
+  private candidates(key: string, content: string): Recorded[] {
+    const cases = this.byPath.get(key);
+    if (!cases) return [];
+    const contentOf = (recorded: Recorded): string | undefined => {
+      const text = canonical(this.shape(recorded).content);
+      return hasBlank(text) ? undefined : text;
+    };
+    const groups = entryOf(this.byContent, key, () => groupBy(cases, contentOf));
+    return [...(groups.get(content) ?? []), ...(groups.get(undefined) ?? [])];
+  }
+
   /** A blank takes any value, but for the secret of someone else. */
   private rater({ blanks }: Recorded): Rate {
     return (index, text) => {
@@ -58,7 +71,7 @@ export class Replay {
     const { method, path, content, headers } = sent;
     const keys = distinct([keyOf(method, path), `${method} ${path.length}`]);
     const alike = best(
-      keys.flatMap((key) => this.byPath.get(key) ?? []),
+      keys.flatMap((key) => this.candidates(key, canonical(content))),
       (it) => fit(this.shape(it).content, content, this.rater(it)) + fit(this.shape(it).path, path, this.rater(it)),
     );
     const [first] = alike;
@@ -89,7 +102,7 @@ export class Replay {
   take(fitting: readonly Recorded[]): Recorded {
     const real = best(fitting, ({ probing }) => -Number(probing));
     const [{ flow }] = best(real, (it) => this.written.get(it.flow)?.turn ?? -it.after - 1) as [Recorded];
-    const own = real.filter((it) => it.flow === flow);
+    const own = real.filter((it) => it.flow === flow).sort((one, other) => one.index - other.index);
     const reached = this.written.get(flow)?.index ?? -1;
     const next = own.find(({ index }) => index > reached);
     // A read stays as it is until a write has come between.
