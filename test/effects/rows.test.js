@@ -162,3 +162,33 @@ test('more rows than can be watched are refused before any write, unless a condi
   const data = { tables: { log: { where: { a: 'i < 10' } } } };
   expect((await run({ ...sides, data }, [post('samples')])).verdict).toBe('pass');
 });
+
+test('the rows that a function stores are compared too', async (context) => {
+  const sideOf = async (total) => {
+    const { address, file } = await database('sqlite', context, 'CREATE TABLE orders (total integer)');
+    return { module: './orders.cjs', database: address, env: { FILE: file, FACTOR: `${total}` } };
+  };
+  const made = projectOf({ a: await sideOf(100), b: await sideOf(1) });
+  const driver = JSON.stringify(join(ROOT, 'node_modules/better-sqlite3'));
+  made.write(
+    'orders.cjs',
+    `const file = require(${driver})(process.env.FILE);
+    exports.order = (total) => void file.prepare('INSERT INTO orders VALUES (?)').run(total * process.env.FACTOR);`,
+  );
+  made.write('calls.json', [{ name: 'order', function: 'order', args: [19] }]);
+  const { findings } = await diff({ cwd: made.dir, inputs: ['calls.json'] });
+  expect(findings.map(({ summary }) => summary)).toEqual(['table:orders $.total is divided by 100 on B']);
+});
+
+test('a column that a write adds is no change in the other rows', async (context) => {
+  const sideOf = async (count) => {
+    const { address, query } = await database('sqlite', context, schemaFor('sqlite'));
+    const url = await serve(async (_, response) => {
+      await query(`ALTER TABLE stock ADD shelf text; UPDATE stock SET count = ${count} WHERE sku = 'tea'`);
+      response.end();
+    });
+    return { url, database: address, writes: true };
+  };
+  const { findings } = await run({ a: await sideOf(4), b: await sideOf(3) }, [post('sell')]);
+  expect(findings.map(({ at, example }) => [at, example.a, example.b])).toEqual([['table:stock $.count', '4', '3']]);
+});

@@ -81,6 +81,10 @@ function overridden(side: Side, configured: TargetConfig | undefined, url: strin
     : { url, build, timeout };
 }
 
+/** Whether a side is a database, and does not just name one. */
+const isDatabaseSide = (config: Config['a']): config is DatabaseConfig =>
+  config !== undefined && 'database' in config && !['url', 'app', 'module', 'function'].some((key) => key in config);
+
 function overriddenDatabase(configured: Config['a'], database: string): DatabaseConfig {
   const { build, timeout } = configured && 'database' in configured ? configured : {};
   return { database, timeout, ...(build?.command !== undefined && { build: { command: build.command } }) };
@@ -104,7 +108,7 @@ export class Sides {
     this.memory = { tried: [], called: new Set(), told: new Set(), recorded: context.recorded };
     for (const side of ['a', 'b'] as const) {
       const [own, given] = [config[side], options[side]];
-      this.addresses[side] = own && ('url' in own ? own.url : 'database' in own ? own.database : undefined);
+      this.addresses[side] = own && ('url' in own ? own.url : isDatabaseSide(own) ? own.database : undefined);
       if (typeof given === 'string' && isDatabaseAddress(given))
         this.callees[side] = overriddenDatabase(own, addressFrom(context.cwd, context.root, given));
       else if (own && 'url' in own) this.services[side] = own;
@@ -149,7 +153,7 @@ export class Sides {
   }
 
   isDatabase(side: Side): boolean {
-    return 'database' in (this.callees[side] ?? {});
+    return isDatabaseSide(this.callees[side]);
   }
 
   has(side: Side): boolean {
@@ -164,7 +168,7 @@ export class Sides {
 
   /** Rows are watched where each side that is set names its database. */
   private rowsOf({ side, restartable }: Target): EffectSettings['rows'] {
-    const addressOf = (it: Side): string | undefined => this.targetConfig(it)?.database;
+    const addressOf = (it: Side): string | undefined => (this.isDatabase(it) ? undefined : this.databaseAddress(it));
     const [address, other] = [addressOf(side), side === 'a' ? 'b' : 'a'] as const;
     if (address === undefined || (this.has(other) && addressOf(other) === undefined)) return undefined;
     const { root, vault, rules } = this.context;
@@ -222,7 +226,7 @@ export class Sides {
     const { kinds, formats } = this.context.plugins;
     const { root } = this.context;
     const writes = this.isDeclaredDisposable(side) || ('writes' in callee && callee.writes);
-    if ('database' in callee) return databaseTarget(side, { ...callee, writes }, root);
+    if (isDatabaseSide(callee)) return databaseTarget(side, { ...callee, writes }, root);
     const target =
       'kind' in callee
         ? pluginTarget(side, { ...callee, writes }, kinds, { root, sharedState: this.config.sharedState ?? false })
@@ -252,10 +256,14 @@ export class Sides {
     );
   }
 
+  private databaseAddress(side: Side): string | undefined {
+    const callee = this.callees[side];
+    return callee && 'database' in callee ? callee.database : this.targetConfig(side)?.database;
+  }
+
   /** The database that a side is, or names. One whose address has `{port}` exists only while equiv runs its service. */
   database(side: Side): Database | undefined {
-    const callee = this.callees[side];
-    const address = callee && 'database' in callee ? callee.database : this.targetConfig(side)?.database;
+    const address = this.databaseAddress(side);
     return address === undefined || address.includes('{port}') ? undefined : databaseAt(address, this.context.root);
   }
 }

@@ -85,12 +85,14 @@ export interface ModuleConfig {
   env?: Record<string, string>;
   /** How long one call may take. Default: 30s. */
   timeout?: string;
+  /** Where it keeps its data, written as for a database target. */
+  database?: string;
   /** A shell command that prints its build, where the files that it imports do not tell all. */
   build?: { command: string };
 }
 
 /** A function given as a value. One in a config file is run as a module's would be. */
-export interface FunctionConfig extends Pick<ModuleConfig, 'env' | 'timeout' | 'build'> {
+export interface FunctionConfig extends Pick<ModuleConfig, 'env' | 'timeout' | 'build' | 'database'> {
   /** A function, or an object whose methods the cases name. */
   function: object;
 }

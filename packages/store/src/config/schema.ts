@@ -75,8 +75,8 @@ const called = { timeout: duration, build: object({ command: text }, 'command') 
 
 const command = object({ command: { ...list(text), minItems: 1 }, env: texts, ...called }, 'command');
 
-const module = object({ module: text, export: text, env: texts, ...called }, 'module');
-const given = object({ function: code('function', 'object'), env: texts, ...called }, 'function');
+const module = object({ module: text, export: text, env: texts, database: text, ...called }, 'module');
+const given = object({ function: code('function', 'object'), env: texts, database: text, ...called }, 'function');
 
 const database = object({ database: text, reset: text, env: texts, writes: flag, ...called }, 'database');
 

@@ -23,8 +23,8 @@ export interface Write {
   /** When the run began. */
   since: number;
   vault: Vault;
-  /** Whether a text was the key of a row before the side's first write. */
-  isOldKey(text: string): boolean;
+  /** Whether a value was in the key of a row before the side's first write. */
+  isOldKey(value: Value | undefined): boolean;
 }
 
 const hasFraction = (value: Value | undefined): boolean => /:\d\d[.,]\d*[1-9]|^\d{10}[\d.]/.test(textOf(value) ?? '');
@@ -53,7 +53,7 @@ export function describeChanges(table: WatchedTable, changed: readonly RowChange
   const keyColumns = table.key.flatMap((index) => table.pair.a.columns[index] ?? []);
   const key = keyColumns.map(({ name }) => name);
   const rows: Record<Verb, Fields[]> = { inserted: [], updated: [], deleted: [] };
-  const [coarse, ticks] = [new Set<string>(), new Set<string>()];
+  const [coarse, ticks, old] = [new Set<string>(), new Set<string>(), new Set<string>()];
 
   for (const change of changed) {
     const [before, after] = [change.before, change.after].map((row) => row && reader.read(row));
@@ -64,23 +64,23 @@ export function describeChanges(table: WatchedTable, changed: readonly RowChange
     for (const name of clocks) if (!hasFraction(row[name])) coarse.add(name);
     const isTold = (name: string): boolean => {
       if (!before || !after) return true;
-      const [old, now] = [before[name], after[name]];
-      if (isSameValue(old, now)) return false;
-      if (!isClock(old, write.since, write) || !isClock(now, write.call.time, write)) return true;
+      const [then, now] = [before[name], after[name]];
+      if (isSameValue(then, now)) return false;
+      if (!isClock(then, write.since, write) || !isClock(now, write.call.time, write)) return true;
       // Whether a clock of whole seconds has moved by now is a matter of chance.
-      if (!hasFraction(old) && !hasFraction(now)) return false;
+      if (!hasFraction(then) && !hasFraction(now)) return false;
       ticks.add(name);
       return true;
     };
     const told = columns.filter(isTold);
     if (told.length === 0) continue;
     const shown = reader.shown(row, distinct([...key.filter((name) => name in row), ...told]));
+    for (const name in shown) if (write.isOldKey(row[name])) old.add(`${shown[name]}`);
     rows[before ? (after ? 'updated' : 'deleted') : 'inserted'].push(shown);
   }
 
   const all = VERBS.flatMap((verb) => rows[verb]);
   if (all.length === 0) return undefined;
-  const texts = distinct(all.flatMap((row) => Object.values(row).filter((it) => typeof it === 'string')));
   return partOfChanges(table.pair.name, {
     inserted: inOrder(rows.inserted, key),
     updated: inOrder(rows.updated, []),
@@ -90,6 +90,6 @@ export function describeChanges(table: WatchedTable, changed: readonly RowChange
     types: Object.fromEntries(distinct(all.flatMap(Object.keys)).map((name) => [name, reader.typeOf(name)])),
     coarse: [...coarse],
     ticks: [...ticks],
-    old: texts.filter(write.isOldKey).flatMap((text) => freshLooking(text).map((token) => token.text)),
+    old: [...old].flatMap((text) => freshLooking(text).map((token) => token.text)),
   });
 }

@@ -1,5 +1,14 @@
-import type { Catalog } from '#core';
-import { type Cell, plural, type Row, type RowChange, type Table, UserError, type WatchedTable, weightOf } from '#core';
+import {
+  type Catalog,
+  type Cell,
+  plural,
+  type Row,
+  type RowChange,
+  type Table,
+  UserError,
+  type WatchedTable,
+  weightOf,
+} from '#core';
 import type { Snapshot } from '../../database/database.js';
 
 const MOST_ROWS = 250_000;
@@ -38,10 +47,10 @@ function tooMuch({ pair }: WatchedTable): UserError {
 function relaid({ table, rows }: Held, now: WatchedTable): Map<unknown, Row> {
   const [old, names] = [columnsOf(table.stored), columnsOf(now.stored)];
   if (`${old} ${table.key}` === `${names} ${now.key}`) return rows;
-  const laid = new Map<unknown, Row>();
+  const [laid, repeats] = [new Map<unknown, Row>(), new Map<unknown, number>()];
   for (const row of rows.values()) {
     const cells = names.map((name) => row[old.indexOf(name)] ?? null);
-    laid.set(freeId(laid, idOf(cells, now.key), new Map()), cells);
+    laid.set(freeId(laid, idOf(cells, now.key), repeats), cells);
   }
   return laid;
 }
@@ -58,6 +67,7 @@ function freeId(rows: ReadonlyMap<unknown, Row>, id: unknown, repeats: Map<unkno
 /** A copy of the watched tables of one database, which tells what has changed each time that it is brought up to date. */
 export class StoredRows {
   private held = new Map<string, Held>();
+  private previous: Held[] = [];
   private schema: { tables: WatchedTable[]; stamp?: string } | undefined;
 
   constructor(private readonly choose: (catalog: Catalog) => WatchedTable[]) {}
@@ -66,8 +76,9 @@ export class StoredRows {
     return [...this.held.keys()];
   }
 
-  hasKey(text: string): boolean {
-    return [...this.held.values()].some(({ rows }) => rows.has(text));
+  /** Whether a row had this key before the last update. */
+  hadKey(key: unknown): boolean {
+    return this.previous.some(({ rows }) => rows.has(key));
   }
 
   private async tablesIn(snapshot: Snapshot): Promise<WatchedTable[]> {
@@ -99,6 +110,7 @@ export class StoredRows {
 
   /** With no snapshot, the database is empty. If it rejects, the copy stays as it was. */
   async update(snapshot: Snapshot | undefined): Promise<Map<WatchedTable, () => RowChange[]>> {
+    this.previous = [];
     const held = new Map<string, Held>();
     const changes = new Map<WatchedTable, () => RowChange[]>();
     const room: [number, number] = [MOST_ROWS, MOST_BYTES];
@@ -120,6 +132,7 @@ export class StoredRows {
     }
     for (const [name, { table, rows }] of this.held)
       if (!held.has(name)) changes.set(table, () => changesBetween(rows, new Map()));
+    this.previous = [...this.held.values()];
     this.held = held;
     return changes;
   }

@@ -1,4 +1,15 @@
-import { describeChanges, isNamed, messageOf, type Part, plural, Redactor, UserError, watchedTables } from '#core';
+import {
+  describeChanges,
+  isNamed,
+  messageOf,
+  type Part,
+  plural,
+  Redactor,
+  type RowChange,
+  UserError,
+  type WatchedTable,
+  watchedTables,
+} from '#core';
 import type { Database, Follower } from '../../database/database.js';
 import { isSameDatabase } from '../../database/same-database.js';
 import type { RowSettings } from './row-watch.js';
@@ -50,6 +61,20 @@ export class WatchedRows {
     if (known.length === 0) throw new Error(`${this.database.identity} is missing, or has no table to watch`);
   }
 
+  /** Notes the keys that a write made, and gives the test for those that no write did. */
+  private noteKeys(changed: readonly { table: WatchedTable; rows: RowChange[] }[]): (value: unknown) => boolean {
+    const met = new Set<unknown>();
+    for (const { table, rows } of changed)
+      for (const { before, after } of rows)
+        for (const cell of table.key.map((index) => (before ?? after)?.[index])) {
+          if (before) met.add(cell);
+          // A key may be borrowed from the row of another table.
+          else if (!this.rows.hadKey(cell)) this.inserted.add(cell);
+        }
+    return (value) =>
+      typeof value === 'string' && !this.inserted.has(value) && (met.has(value) || this.rows.hadKey(value));
+  }
+
   private async changes(): Promise<Part[]> {
     const { side, vault } = this.settings;
     const { tables } = this.rows;
@@ -58,12 +83,7 @@ export class WatchedRows {
     if (side === 'a') this.checkTables(tables);
     if (changed.reduce((sum, { rows }) => sum + rows.length, 0) > MOST_CHANGED)
       throw new Error(`the write changed more than ${plural(MOST_CHANGED, 'row')}`);
-    const met = new Set<unknown>();
-    for (const { table, rows } of changed.filter(({ table }) => table.key.length === 1))
-      for (const { before, after } of rows)
-        (before ? met : this.inserted).add((before ?? after)?.[table.key[0] as number]);
-    const isOldKey = (text: string): boolean => !this.inserted.has(text) && (met.has(text) || this.rows.hasKey(text));
-    const write = { call, since: this.since, vault, isOldKey };
+    const write = { call, since: this.since, vault, isOldKey: this.noteKeys(changed) };
     return changed.flatMap(({ table, rows }) => describeChanges(table, rows, write) ?? []);
   }
 
