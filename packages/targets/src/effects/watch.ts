@@ -177,10 +177,10 @@ class Watch {
 
   private readonly call: Instance['call'] = async (request, options = {}) => {
     const { effects } = options;
-    if (!effects?.write && !this.hasDependencies) return this.instance.call(request, options);
+    const write = effects !== undefined && (effects.write || this.instance.urls.length === 0);
+    if (!write && !this.hasDependencies) return this.instance.call(request, options);
     if (!effects) return this.askAside(request, options);
     const visit = new Visit(request, options, effects.recorded && [effects.recorded]);
-    const write = effects.write || this.instance.urls.length === 0;
     if (this.hasOwnAddresses) await this.runCommand(visit);
     else if (write) await this.write(visit);
     else await this.scheduler.read(visit);
