@@ -57,6 +57,13 @@ test('a call that a later sample of A lacks is still asked of B, with its own ke
   expect(summaries(calls.with(1, { amount: 3 }))).toEqual(['pay POST /x: body.amount has another value on B']);
 });
 
+test('a charge to another customer is a finding, although A was asked only once', () => {
+  const [a, b] = ['cus_NffrFeUfNV2Hib', 'cus_Qx7LmP4aZ9TbKw'].map((customer) => calling([{ customer }]));
+  expect(judged(a, b, { noise: noiseOf(a) }).differences.map(({ summary }) => summary)).toEqual([
+    'pay POST /x: body.customer has another value on B',
+  ]);
+});
+
 test('a reply comes from the likest recording, with the ids of the caller and the recorded amounts', () => {
   const recorded = [1, 2].map((n) => ({
     dependency: 'pay',

@@ -18,6 +18,8 @@ type Guess = NonNullable<LearnOptions['guess']>;
 const SIGNATURE = /signature|hmac|(?:^|[-_])sig$|assertion$|^x-amz-content-sha256$/i;
 const SIGNED = /^(?:AWS4-|OAuth |Signature |Digest |Hawk |SharedKey|[\w-]*HMAC)|REDACTED-jwt-/i;
 const CREDENTIAL = /secret|key|pass|card|number/i;
+/** Such as `cus_NffrFe`: it names something stored. One that the case made is paired where the answer shows it. */
+const TYPED = /(?:^|\W)[a-z]{2,8}_[A-Za-z\d]+$/;
 const FOR_ONE_CALL = /idempoten|nonce|time|date/i;
 
 /**
@@ -32,8 +34,11 @@ function guessInCall(answer: Answer, given: ReadonlySet<string>, guess: Guess | 
       return freshLooking(text)
         .filter((it) => !given.has(it.text))
         .map(({ text: token, ...span }) => ({ ...span, values: [token] }));
-    const guessed = (guess ?? (() => []))(text, path);
-    if (guessed.length === 0 && blind && FOR_ONE_CALL.test(name)) return blind(text, path);
+    const isForOneCall = FOR_ONE_CALL.test(name);
+    const guessed = (guess?.(text, path) ?? []).filter(
+      ({ kind, end }) => isForOneCall || kind === 'clock' || !TYPED.test(text.slice(Math.max(0, end - 80), end)),
+    );
+    if (guessed.length === 0 && blind && isForOneCall) return blind(text, path);
     return path[1] !== 'body' || CREDENTIAL.test(name) ? guessed.filter(({ kind }) => kind !== 'secret') : guessed;
   };
 }
