@@ -77,8 +77,12 @@ test('another address is called as it is and named once, and a connection that e
     'side.mjs': `
 import { connect as h2 } from 'node:http2';
 import { connect } from 'node:net';
+import { Worker } from 'node:worker_threads';
+import { spawn } from 'node:child_process';
 import undici from '${UNDICI}';
 const failing = (it) => new Promise((resolve) => it.on('error', resolve).on('connect', resolve)).then(String);
+new Worker('', { eval: true });
+spawn(process.execPath, ['--version']);
 export const pay = async () => (await fetch('${upstream.url}/pay')).json();
 export const other = async () => (await fetch('${other.url}/pay')).json();
 export const pool = () => new undici.Pool('${upstream.url}').request({ method: 'POST', path: '/pool' }).catch(String);
@@ -90,7 +94,8 @@ export const socket = () => failing(connect(${new URL(upstream.url).port}, '127.
   const result = await noticing(diff, { cwd, config, cases: calls('pay', 'other', 'pool', 'http2', 'socket') });
   expect(Object.values(outcomes(result))).toEqual(['matched', 'matched', 'unverified', 'unverified', 'unverified']);
   expect(result.notices.filter((it) => it.includes(new URL(other.url).host))).toHaveLength(1);
-  expect(result.notices.join()).toContain('Set dependencies.payments.env');
+  for (const words of ['Set dependencies.payments.env', 'B started a child process', 'B started a worker thread'])
+    expect(result.notices.join()).toContain(words);
   expect(upstream.seen.map(({ path }) => path)).toEqual(['/pay']);
   expect(other.seen[0].headers).not.toHaveProperty('traceparent');
 });

@@ -28,8 +28,8 @@ export interface Surroundings {
   tell?(bypass: Bypass): void;
 }
 
-/** A call that no stand-in got: it `passed` to a host that is no dependency, or `escaped` the hooks on its way to one. */
-export type Bypass = { passed: string } | { escaped: string };
+/** A call that no stand-in got: it `passed` to a host that is no dependency, or `escaped` the hooks on its way to one, or may come from what the side `started`. */
+export type Bypass = { passed: string } | { escaped: string } | { started: string };
 
 /** A target that is running. */
 export interface Instance {

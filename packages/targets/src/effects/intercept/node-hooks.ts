@@ -76,4 +76,6 @@ export function hookNode(): void {
   hookAgents();
   hookSockets();
   followRequests();
+  subscribe('child_process', () => current()?.scope.tell({ started: 'a child process' }));
+  subscribe('worker_threads', () => current()?.scope.tell({ started: 'a worker thread' }));
 }

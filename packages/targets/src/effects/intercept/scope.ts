@@ -9,7 +9,7 @@ export class Scope {
 
   constructor(
     readonly routes: Routes,
-    private readonly tell: (bypass: Bypass) => void,
+    readonly tell: (bypass: Bypass) => void,
   ) {}
 
   /** The stand-in for an HTTP call, unless it is to pass. */
