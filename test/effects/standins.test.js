@@ -52,13 +52,13 @@ const payments = () =>
 
 /** Sides that run in this process, and reach their stand-ins at fixed ports. */
 async function running(upstream, answer, more) {
-  const port = { a: await freePort(), b: await freePort() };
   const side = async (name) => {
     const call = (path, init) =>
       fetch(`http://127.0.0.1:${port[name]}${path}`, { method: 'POST', headers: { connection: 'close' }, ...init });
     return serve((asked) => answer({ ...asked, side: name, call, port: port[name] }));
   };
   const [a, b] = [await side('a'), await side('b')];
+  const port = { a: await freePort(), b: await freePort() };
   const dependencies = { pay: { url: upstream.url, port } };
   return {
     a,
@@ -197,6 +197,18 @@ test('each run of a command has its own calls', async () => {
   const result = await diff({ cwd, config, cases: ['1', '2'].map((name) => ({ name, args: [name] })) });
   expect([named(result, 'matched'), named(result, 'diverged')]).toEqual([['1'], ['2']]);
   expect(writesTo(upstream).sort()).toEqual(['/charges 1', '/charges 2']);
+});
+
+test('the probes for errors are answered from the goldens, and charge nothing', async () => {
+  const upstream = await payments();
+  const { config } = await running(upstream, async ({ call, body }) =>
+    json(await (await call('/charges', { body })).json()),
+  );
+  const { dir: cwd } = project({ 'cases.http': 'POST {{base}}/orders\nContent-Type: application/json\n\n{"sum":5}' });
+  const { probes } = await record({ cwd, config, inputs: ['cases.http'], errors: true });
+  expect(probes).toMatchObject({ unverified: [] });
+  expect(probes.answered).toBeGreaterThan(1);
+  expect(writesTo(upstream)).toEqual(['/charges {"sum":5}']);
 });
 
 test('a scenario compares the calls of its steps, and repeats none of them', async () => {

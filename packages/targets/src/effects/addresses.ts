@@ -23,13 +23,14 @@ export function originSwaps(from: string, to: string): Swaps {
 const GOES_ON = /^(?:[\w-]|[.:]\w|%3A\d)/;
 
 export function swappedText(text: string, swaps: Swaps): string {
-  return swaps.reduce(
-    (result, [from, to]) =>
-      result.replaceAll(from, (_, at: number) =>
-        /[.:%]/.test(from) && GOES_ON.test(result.slice(at + from.length, at + from.length + 4)) ? from : to,
-      ),
-    text,
-  );
+  let result = text;
+  for (const [from, to] of swaps) {
+    if (!result.includes(from)) continue;
+    result = result.replaceAll(from, (_, at: number, whole: string) =>
+      /[.:%]/.test(from) && GOES_ON.test(whole.slice(at + from.length, at + from.length + 4)) ? from : to,
+    );
+  }
+  return result;
 }
 
 export function swappedBytes(bytes: Buffer, swaps: Swaps): Buffer {

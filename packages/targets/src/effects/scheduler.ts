@@ -14,6 +14,8 @@ export interface Habits {
 }
 
 const RERUNS_AT_ONCE = 16;
+/** A side that goes on calling for longer is not waited for. */
+const LONGEST_CHAIN = 20;
 
 /**
  * Runs visits so that a call with no trace id can be put down to one. Reads go together until one of them calls. Those in
@@ -26,6 +28,7 @@ export class Scheduler {
   private recent: Visit[] = [];
   private together = false;
   private lastEnd = -Infinity;
+  private lastWork = -Infinity;
   private strays: Made[] = [];
   private readonly suspects = new Set<Visit>();
 
@@ -39,19 +42,23 @@ export class Scheduler {
 
   /** Work that must end before the side counts as settled. */
   track<Result>(work: Promise<Result>): Promise<Result> {
-    const done = (): boolean => this.pending.delete(work);
+    const done = (): void => {
+      this.pending.delete(work);
+      this.lastWork = performance.now();
+    };
     this.pending.add(work);
     work.then(done, done);
     return work;
   }
 
-  /** Waits until nothing is under way, and the last answer is some time ago. */
+  /** Waits until nothing is under way, and the last answer is some time ago. One reply may lead to the next call. */
   async quiet(time = this.settle): Promise<void> {
-    do {
+    for (let round = 0; round < LONGEST_CHAIN; round++) {
       await Promise.allSettled(this.pending);
-      const left = this.lastEnd + time - performance.now();
-      if (left > 0) await sleep(left);
-    } while (this.pending.size > 0);
+      const left = Math.max(this.lastEnd + time, this.lastWork + this.settle) - performance.now();
+      if (left <= 0 && this.pending.size === 0) return;
+      await sleep(Math.max(0, Math.ceil(left)));
+    }
   }
 
   /** Takes a call with no trace id, and gives the visits that may have made it. It is empty before the first. */

@@ -1,5 +1,6 @@
 import { type HttpRequest, type Observation, type Part, Playback, type Reply } from '#core';
 import type { CallOptions } from '../target.js';
+import type { Swaps } from './addresses.js';
 import type { Arrival } from './stand-in.js';
 
 /** A call that a side made, and how it fared. */
@@ -17,6 +18,8 @@ export class Visit {
   fault: string | undefined;
   /** As the side gave it. */
   observation: Observation | undefined;
+  /** Takes what equiv added out of its answer and its calls. */
+  swaps: Swaps = [];
   ended = Infinity;
   /** Brings the observation that was handed out for it up to date. */
   publish: (() => void) | undefined;

@@ -1,18 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  EFFECTS_UNKNOWN,
-  type HttpRequest,
-  messageOf,
-  type Observation,
-  type Part,
-  partsOfCalls,
-  type Reply,
-  UserError,
-  unobserved,
-} from '#core';
+import { type HttpRequest, messageOf, type Observation, type Reply, UserError } from '#core';
 import { LaunchError } from '../process/launch.js';
 import type { CallOptions, Instance, Target } from '../target.js';
-import { type Swaps, swapped, swappedBytes, uncompressed } from './addresses.js';
+import { observationOf, without } from './observation.js';
 import { lineOfCall, Replies } from './replies.js';
 import { type Habits, Scheduler } from './scheduler.js';
 import { type Answerer, type Arrival, openAmid, openStandIns, type StandIns } from './stand-in.js';
@@ -23,31 +13,13 @@ import type { EffectSettings, RowWatch } from './with-effects.js';
 /** How long an instance that took a write is kept after its last answer, in milliseconds. */
 const LAST_CALL = 1000;
 
-const swappedParts = (parts: readonly Part[], swaps: Swaps): Part[] =>
-  parts.map((part) => ({ ...part, body: swappedBytes(part.body, swaps) }));
-
-function without(swaps: Swaps, observation: Observation): Observation {
-  if (observation.kind !== 'answer' || swaps.length === 0) return observation;
-  const plain = observation.undone ? observation : uncompressed(observation);
-  const { headers, body } = swapped(observation, swaps);
-  const text = plain === observation ? body : swappedBytes(plain.body, swaps);
-  const parts = observation.parts && { parts: swappedParts(observation.parts, swaps) };
-  return {
-    ...observation,
-    headers,
-    ...(text !== plain.body && { body: text, undone: observation.undone ?? 'coding' }),
-    ...parts,
-  };
-}
-
 /** A running side, whose side effects are put down to its cases. */
 class Watch {
-  readonly scheduler: Scheduler;
+  private readonly scheduler: Scheduler;
   private readonly replies: Replies;
   private readonly byTrace = new Map<string, Visit | undefined>();
   /** The visits whose answers keep the calls that belong to no case. */
   private readonly firsts: Visit[] = [];
-  private readonly swaps = new WeakMap<Visit, Swaps>();
   private readonly lost = new Set<string>();
   private readonly hasDependencies: boolean;
   /** Whether each case is a run with stand-ins of its own. */
@@ -77,12 +49,12 @@ class Watch {
     const { side, config } = this.target;
     return openStandIns(this.settings.dependencies, { side, timeout: config.timeout }, (arrival) => {
       if (side === 'a') this.settings.memory.called.add(arrival.dependency);
-      return this.scheduler.track(arrival.ignored ? this.replies.background(arrival) : answer(arrival));
+      return arrival.ignored ? this.replies.background(arrival) : answer(arrival);
     });
   }
 
   async open(): Promise<Instance> {
-    this.standIns = await this.listen((arrival) => this.take(arrival));
+    this.standIns = await this.listen((arrival) => this.scheduler.track(this.take(arrival)));
     this.instance = await openAmid(this.standIns, () => this.target.open(this.standIns)).catch((error) => {
       const [why] = this.replies.unrecorded;
       throw why && error instanceof LaunchError
@@ -130,8 +102,8 @@ class Watch {
       : { request: visit.request, id: undefined, swaps: [] };
     // An id that two cases bring tells them apart no more than none.
     if (id) this.byTrace.set(id, this.byTrace.has(id) ? undefined : visit);
-    this.swaps.set(visit, [...this.standIns.swaps, ...swaps]);
-    visit.observation = without(this.swaps.get(visit) ?? [], await this.instance.call(request, visit.options));
+    visit.swaps = [...this.standIns.swaps, ...swaps];
+    visit.observation = without(visit.swaps, await this.instance.call(request, visit.options));
   };
 
   private async runCommand(visit: Visit): Promise<void> {
@@ -184,33 +156,14 @@ class Watch {
     if (this.hasOwnAddresses) await this.runCommand(visit);
     else if (write) await this.write(visit);
     else await this.scheduler.read(visit);
-    const observation = { ...this.observationOf(visit) };
+    const observation = { ...observationOf(visit, this.target.side, this.settings) };
     visit.publish = () => {
       for (const key of Object.keys(observation)) Reflect.deleteProperty(observation, key);
-      Object.assign(observation, this.observationOf(visit));
+      Object.assign(observation, observationOf(visit, this.target.side, this.settings));
     };
     if (effects.first && this.target.side === 'a') this.firsts.push(visit);
     return observation;
   };
-
-  private observationOf(visit: Visit): Observation {
-    const { calls, rows, options } = visit;
-    const observation = visit.observation as Observation;
-    const { purpose, memory } = this.settings;
-    const isA = this.target.side === 'a';
-    // An answer that rests on equiv's refusal is not A's own, and on other data the refusal is not B's fault.
-    const refused = isA || purpose === 'shapes' ? calls.find((it) => it.refused)?.refused : undefined;
-    const fault = visit.fault ?? calls.find((it) => it.fault)?.fault ?? refused;
-    if (fault && (isA || observation.kind === 'answer')) return unobserved(`${EFFECTS_UNKNOWN}: ${fault}`);
-    if (observation.kind !== 'answer' || purpose === 'shapes') return observation;
-    const startup = isA && options.effects?.first && memory.background?.length ? memory.background : undefined;
-    if (calls.length === 0 && rows.length === 0 && !startup) return observation;
-    const effects = [...partsOfCalls(calls, { replies: isA, startup }), ...rows];
-    return {
-      ...observation,
-      parts: [...(observation.parts ?? []), ...swappedParts(effects, this.swaps.get(visit) ?? [])],
-    };
-  }
 
   private conclude(): void {
     // Calls to ignored routes may have come since.
