@@ -77,7 +77,8 @@ export async function play(script: Script, options: PlayOptions): Promise<Played
   const unsent = new Set<string>();
   const results: Played[] = [];
   const firstTries: Observation[] = [];
-  let answered = false;
+  /** The case that is to keep the calls which A made as it started: the first that is answered. */
+  let keeper: number | undefined;
 
   function lookUp(name: string): string | undefined {
     const secret = secretNameOf(name);
@@ -134,9 +135,10 @@ export async function play(script: Script, options: PlayOptions): Promise<Played
         caller: { identity, flow: flow.source, write: writes[index] ?? false, recorded, secrets: named },
       };
     }
+    keeper ??= index;
     const recorded = script.recorded?.(index) ?? firstTries[index];
     const observation = await instance.call(sent, {
-      effects: { write: writes[index] ?? false, recorded, first: !answered },
+      effects: { write: writes[index] ?? false, recorded, first: keeper === index },
     });
     firstTries[index] ??= observation;
     return { observation, sent };
@@ -146,7 +148,7 @@ export async function play(script: Script, options: PlayOptions): Promise<Played
     const { observation, sent } = played;
     const { makes } = flow.cases[index] as Case;
     results.push(played);
-    answered ||= observation.kind === 'answer';
+    if (keeper === index && observation.kind !== 'answer') keeper = undefined;
     // What a stranger is handed must not replace the flow's session.
     if (sent && !sent.bare) jarOf(flow.cases[index] as Case).take(sent, observation);
     const decoded = makes && observation.kind === 'answer' ? decode(observation) : undefined;
