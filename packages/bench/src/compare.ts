@@ -1,19 +1,9 @@
 import { create } from 'jsondiffpatch';
 import { type Answer, judge, type NoiseRule, RuleSet } from '#core';
+import { products, reversed } from './bodies.js';
 import { interleaved, type Row, raceRow, written } from './measure.js';
 
 const rules = new RuleSet();
-
-function rows(count: number) {
-  return Array.from({ length: count }, (_, id) => ({
-    id,
-    name: `Product ${id}`,
-    price: ((id * 37) % 10_000) / 100,
-    tags: [`tag ${id % 7}`, `tag ${id % 11}`],
-    stock: { warehouse: `W${id % 5}`, count: id % 250 },
-    updated: new Date(1_600_000_000_000 + id * 60_000).toISOString(),
-  }));
-}
 
 function answerOf(value: unknown): Answer {
   return {
@@ -37,10 +27,10 @@ function comparing(a: Answer, b: Answer, expected: number, noise: NoiseRule[] = 
 
 async function megabyte(
   work: string,
-  change: (items: ReturnType<typeof rows>) => unknown,
+  change: (items: ReturnType<typeof products>) => unknown,
   expected: number,
 ): Promise<Row> {
-  const items = rows(7000);
+  const items = products(7000);
   const [a, b] = [answerOf({ items }), answerOf({ items: change(items) })];
   const peer = create({ objectHash: (item) => `${(item as { id: number }).id}` });
   const byPeer = (): unknown => peer.diff(JSON.parse(a.body.toString()), JSON.parse(b.body.toString()));
@@ -55,7 +45,7 @@ async function megabyte(
 /** Ten times the items should take about ten times as long. Quadratic time would take a hundred. */
 async function shuffled(): Promise<Row> {
   const task = (count: number): (() => void) => {
-    const items = rows(count);
+    const items = products(count);
     return comparing(answerOf(items), answerOf(items.map((_, index) => items[(index * 7919) % count])), 1);
   };
   const [small, large] = await interleaved([task(10_000), task(100_000)], 5);
@@ -76,11 +66,7 @@ export async function compare(): Promise<Row[]> {
       (items) => items.with(3500, { ...(items[3500] as (typeof items)[number]), price: 0.07 }),
       1,
     ),
-    await megabyte(
-      'keys in another order',
-      (items) => items.map((item) => Object.fromEntries(Object.entries(item).reverse())),
-      0,
-    ),
+    await megabyte('keys in another order', (items) => items.map(reversed), 0),
     await shuffled(),
   ];
 }

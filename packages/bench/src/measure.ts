@@ -22,15 +22,17 @@ export async function interleaved(tasks: readonly (() => unknown)[], rounds: num
       if (round >= 0) times[index]?.push(performance.now() - began);
     }
   }
-  return times.map((own) => {
-    const sorted = own.toSorted((one, other) => one - other);
-    return { median: sorted[sorted.length >> 1] ?? 0, fastest: sorted[0] ?? 0, slowest: sorted.at(-1) ?? 0 };
-  });
+  return times.map(timingOf);
 }
 
-export function written({ median, fastest, slowest }: Timing): string {
+export function timingOf(values: readonly number[]): Timing {
+  const sorted = values.toSorted((one, other) => one - other);
+  return { median: sorted[sorted.length >> 1] ?? 0, fastest: sorted[0] ?? 0, slowest: sorted.at(-1) ?? 0 };
+}
+
+export function written({ median, fastest, slowest }: Timing, unit = 'ms'): string {
   const digits = median < 100 ? 1 : 0;
-  return `${median.toFixed(digits)} ms (${fastest.toFixed(digits)}–${slowest.toFixed(digits)})`;
+  return `${median.toFixed(digits)} ${unit} (${fastest.toFixed(digits)}–${slowest.toFixed(digits)})`;
 }
 
 export function raceRow(work: string, [ours, peer]: readonly Timing[], peerName: string, mark: number): Row {
