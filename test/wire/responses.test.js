@@ -34,7 +34,7 @@ test.each(['GET', 'POST'])("A's status line, headers, body and trailers come bac
   expect(plain.headers.date).toBeUndefined();
   expect((await get('/file')).headers['content-disposition']).toBe(name);
   expect((await get('/utf8')).statusMessage).toBe('Tr\xc3\xa8s bien \xe2\x9c\x93');
-  expect((await get('/latin1')).statusMessage).toBe(method === 'GET' ? 'OK' : 'Tr\xe8s bien');
+  expect((await get('/latin1')).statusMessage).toBe('Tr\xe8s bien');
   expect(await get('/trailers')).toMatchObject({ text: 'ok', rawTrailers: ['X-Sum', '4\xe9'] });
   expect((await get('/hop')).headers['x-private']).toBeUndefined();
   expect(await get('/unchanged')).toMatchObject({ statusCode: 304, headers: { 'content-length': '120' } });

@@ -40,11 +40,19 @@ export class Capture {
     private readonly limit: number,
   ) {}
 
-  add(chunk: Buffer): void {
-    if (this.lost) return;
+  /** Says how long the body claims to be. */
+  expect(length: number): void {
+    if (length > this.limit) this.giveUp(tooLarge(this.limit));
+    else this.chunks.stated = length;
+  }
+
+  /** Gives its copy of the chunk, unless it has given up. */
+  add(chunk: Buffer): Buffer | undefined {
+    if (this.lost) return undefined;
     if (this.chunks.size + chunk.length > this.limit) this.giveUp(tooLarge(this.limit));
-    else if (this.hold.take(chunk.length)) this.chunks.add(chunk);
+    else if (this.hold.take(chunk.length)) return this.chunks.add(chunk);
     else this.giveUp(SHED);
+    return undefined;
   }
 
   giveUp(reason: string): void {

@@ -107,7 +107,7 @@ export function httpTarget(
     async function send(
       request: HttpRequest,
       kept: readonly string[],
-      { guard, timeout }: CallOptions = {},
+      options: CallOptions = {},
     ): Promise<Observation> {
       if (isCall(request)) return unobserved(`it is ${sortOf(request)}, and ${side.toUpperCase()} is an HTTP service`);
       const unfilled = request.caller && unfilledIn(request);
@@ -121,8 +121,7 @@ export function httpTarget(
       for (const [name, value] of added) headers.push(name, value);
       const observation = await connection.observe(
         { method: sent.method, url: sent.url, headers, body: bodyBytes(sent) },
-        guard,
-        timeout,
+        options,
       );
       return mapping && observation.kind === 'answer' ? mapping.answer(observation, request) : observation;
     }

@@ -19,6 +19,7 @@ export {
   isSendable,
   pairsOf,
   type Receiver,
+  statedLength,
   type Upload,
   type WireRequest,
   wireHeader,

@@ -1,9 +1,7 @@
 import type { HttpRequest, Observation, OwnOrigins, Secrets, Side, TargetConfig } from '#core';
-import type { BodyGuard } from './http/connection.js';
+import type { ObserveOptions } from './http/connection.js';
 
-export interface CallOptions {
-  guard?: BodyGuard;
-  timeout?: number;
+export interface CallOptions extends ObserveOptions {
   /** Under a rate limit: `shed` gives the call up rather than wait long, and `none` lets a client's own go at once. */
   pacing?: 'shed' | 'none';
   /** Set for one of a flow's cases, whose side effects are then part of its answer. */

@@ -24,7 +24,9 @@ export class Asker {
     const oversizeFails =
       a.kind === 'answer' && a.body.length < SMALL_BODY && !a.headers.some(([name]) => name === 'content-encoding');
     trial.b = await this.copies(() =>
-      this.stopped ? unobserved(STOPPED) : court.b.ask(trial.sent, exchange.hold, { oversizeFails }),
+      this.stopped
+        ? unobserved(STOPPED)
+        : court.b.ask(trial.sent, exchange.hold, { oversizeFails, likely: a.kind === 'answer' ? a.body : undefined }),
     );
   }
 

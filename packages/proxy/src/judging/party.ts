@@ -24,6 +24,8 @@ export interface AskOptions {
   timeout?: number;
   /** Whether a body past the limit is the side's fault, since the other's was small. */
   oversizeFails?: boolean;
+  /** The other side's body. */
+  likely?: Buffer;
 }
 
 /** One side, as the proxy asks it and reads its answers. */
@@ -40,7 +42,11 @@ export class Party {
     this.takesClientHost = takesClientHost(target.config);
   }
 
-  ask(request: HttpRequest, hold: Hold, { forClient, timeout, oversizeFails }: AskOptions = {}): Promise<Observation> {
+  ask(
+    request: HttpRequest,
+    hold: Hold,
+    { forClient, timeout, oversizeFails, likely }: AskOptions = {},
+  ): Promise<Observation> {
     const own = this.takesClientHost ? request.headers : withoutHeader(request.headers, 'host');
     const guard = (size: number, more: number): Error | Observation | undefined => {
       if (size > this.maxBody)
@@ -51,7 +57,7 @@ export class Party {
     };
     return this.instance.call(
       { ...request, headers: forClient ? own : [...own, MARK] },
-      { guard, timeout, pacing: forClient ? 'none' : 'shed' },
+      { guard, timeout, likely, pacing: forClient ? 'none' : 'shed' },
     );
   }
 

@@ -9,6 +9,7 @@ import {
   pairsOf,
   type Receiver,
   reasonOf,
+  statedLength,
   type WireRequest,
   wireHeader,
 } from '#targets';
@@ -64,6 +65,7 @@ export class Forwarding implements Receiver {
     const { response } = this;
     this.status = status;
     this.headers = headers;
+    if (this.request.method !== 'HEAD' && status !== 304) this.options.capture.expect(statedLength(headers));
     writeHead(response, status, reason, headers);
     if (wireHeader(headers, 'content-type')?.startsWith('text/event-stream')) this.options.streaming();
     // A stream's first event may be long in coming. `flushHeaders` would re-encode the headers, and an empty write does not.
@@ -75,8 +77,7 @@ export class Forwarding implements Receiver {
     // A stream with no end, or a client that has stopped reading, must not hold on to the budget.
     if (this.flowing) this.timer ??= setTimeout(() => capture.giveUp(TOO_LONG), longest).unref();
     this.flowing = true;
-    capture.add(chunk);
-    if (this.response.write(chunk)) return true;
+    if (this.response.write(capture.add(chunk) ?? Buffer.from(chunk))) return true;
     if (this.response.listenerCount('drain') === 0) this.response.on('drain', () => this.call.resume());
     return false;
   }

@@ -52,7 +52,7 @@ export function tunnel(
           .pipe(client);
       },
       head: (status, reason, answer) => writeHead(respond(), status, reason, answer),
-      data: (chunk) => response.write(chunk),
+      data: (chunk) => response.write(Buffer.from(chunk)),
       end: () => response.end(),
       error: (error) =>
         response.headersSent || client.destroyed ? client.destroy() : writeBadGateway(respond(), reasonOf(error)),

@@ -1,19 +1,41 @@
-const MOST_LOOSE = 256;
+const NOTHING = Buffer.alloc(0);
+/** No more is set aside on a sender's word alone. */
+const MOST_AT_ONCE = 8 * 1024 * 1024;
 
-/** A body that is gathered piece by piece. Its memory follows its bytes, however small the pieces are. */
+/** A body that is gathered piece by piece into one buffer. Its memory follows its bytes, however small the pieces are. */
 export class Chunks {
-  private readonly pieces: Buffer[] = [];
   /** How many pieces have come. */
   count = 0;
   size = 0;
+  /** The length that its sender stated. */
+  stated = 0;
+  private own: Buffer = NOTHING;
 
-  add(chunk: Buffer): void {
-    this.size += chunk.length;
-    this.pieces.push(chunk);
-    if (++this.count % MOST_LOOSE === 0) this.pieces.push(Buffer.concat(this.pieces.splice(-MOST_LOOSE)));
+  /** While the body is the same as `likely`, it shares that one's memory. */
+  constructor(private likely?: Buffer) {}
+
+  /** Gives the bytes as they are kept, which outlast the chunk. */
+  add(chunk: Buffer): Buffer {
+    const { likely, size: start } = this;
+    const end = start + chunk.length;
+    this.count++;
+    if (likely && end <= likely.length && chunk.compare(likely, start, end) === 0) {
+      this.size = end;
+      return likely.subarray(start, end);
+    }
+    if (end > this.own.length) {
+      const grown = Buffer.allocUnsafe(Math.max(end, 2 * this.own.length, Math.min(this.stated, MOST_AT_ONCE)));
+      if (start > 0) grown.set(this.bytes);
+      this.own = grown;
+      this.likely = undefined;
+    }
+    this.own.set(chunk, start);
+    this.size = end;
+    return start === 0 ? this.bytes : this.own.subarray(start, end);
   }
 
   get bytes(): Buffer {
-    return this.pieces.length === 1 ? (this.pieces[0] as Buffer) : Buffer.concat(this.pieces, this.size);
+    const all = this.likely ?? this.own;
+    return this.size === all.length ? all : all.subarray(0, this.size);
   }
 }

@@ -1,22 +1,20 @@
-import type { Answer } from '#core';
 import {
+  type Answer,
   formatDuration,
   type Header,
   LIMITS,
   type Observation,
   parseDuration,
-  SAFE_METHODS,
   type TargetConfig,
   unobserved,
 } from '#core';
 import { Chunks } from './chunks.js';
-import { isMalformed, isOverflow, isQuirk, isUnaskedContinue, isUnsendable, reasonOf } from './errors.js';
+import { isOverflow, isUnsendable, reasonOf } from './errors.js';
+import { http1Client } from './http1-client.js';
 import { http2Client } from './http2-client.js';
-import { nodeClient } from './node-client.js';
 import { Ration } from './ration.js';
 import { readPemFiles, type TlsFiles } from './tls.js';
-import { undiciClient } from './undici-client.js';
-import { type Call, type Client, type Receiver, type WireRequest, wireHeader } from './wire.js';
+import { type Call, type Client, type Receiver, statedLength, type WireRequest, wireHeader } from './wire.js';
 
 const DEFAULT_TIMEOUT = '30s';
 /** No server sends so many 1xx responses before one answer. */
@@ -33,6 +31,13 @@ export function lowerCased(headers: readonly string[]): Header[] {
 
 /** Decides whether a body that has reached `size` bytes may take `more`. If not, it gives the outcome. */
 export type BodyGuard = (size: number, more: number) => Error | Observation | undefined;
+
+export interface ObserveOptions {
+  guard?: BodyGuard;
+  timeout?: number;
+  /** What the body is expected to be. If it is, it takes no memory of its own. */
+  likely?: Buffer;
+}
 
 const withinLimit: BodyGuard = (size) =>
   size > LIMITS.body ? unobserved(`the body is larger than ${LIMITS.body >> 20} MiB`) : undefined;
@@ -55,10 +60,7 @@ export class Connection {
   private readonly basePath: string;
   private readonly tls: TlsFiles;
   private readonly http2: Client | undefined;
-  private fast: Client | undefined;
-  private tolerant: Client | undefined;
-  /** Set once the target has sent something that only the tolerant client reads. */
-  private quirky = false;
+  private http1: Client | undefined;
   private ration: Ration | undefined;
 
   /** The plugins' formats, which its answers carry until they are decoded. */
@@ -77,70 +79,26 @@ export class Connection {
     this.ration = new Ration();
   }
 
-  /** Only a request that can be sent again takes the fast client, which loses some legal responses. */
-  private isPlain({ method, url, headers, body }: WireRequest): boolean {
-    return (
-      !this.quirky &&
-      body === undefined &&
-      SAFE_METHODS.has(method) &&
-      url !== '*' &&
-      wireHeader(headers, 'expect') === undefined
-    );
-  }
-
-  private sendTolerantly(request: WireRequest, receiver: Receiver): Call {
-    this.tolerant ??= nodeClient(this.url, this.tls);
-    return sendBy(this.tolerant, request, receiver);
-  }
-
-  /**
-   * An answer that the fast client cannot read is asked for again with the tolerant one. That must not erase a fault
-   * that comes and goes, so an answer that will be `judged` has to show the same quirk twice.
-   */
-  private sendFast(request: WireRequest, receiver: Receiver, judged: boolean, quirk?: Error): Call {
-    this.fast ??= undiciClient(this.url, this.tls);
-    let started = false;
-    let next: Call | undefined;
-    const first: Call = this.fast.send(request, {
-      interim: (status, headers) => receiver.interim?.(status, headers),
-      head: (status, reason, headers) => {
-        started = true;
-        if (quirk) first.abort(quirk);
-        else receiver.head(status, reason, headers);
-      },
-      data: (chunk) => receiver.data(chunk),
-      end: (trailers) => receiver.end(trailers),
-      error: (error) => {
-        // It is too late to ask again, but the next answer need not fail too.
-        if (started && isMalformed(error)) this.quirky = true;
-        if (isUnsendable(error)) next = this.sendTolerantly(request, receiver);
-        else if (started || !isQuirk(error) || (quirk && quirk.message !== error.message)) receiver.error(error);
-        else if (judged && !quirk && !isUnaskedContinue(error)) next = this.sendFast(request, receiver, judged, error);
-        else {
-          this.quirky = true;
-          next = this.sendTolerantly(request, receiver);
-        }
-      },
-    });
-    return { resume: () => (next ?? first).resume(), abort: (reason) => (next ?? first).abort(reason) };
-  }
-
   /** Sends a request and streams its response, with no time limit. */
-  send(sent: WireRequest, receiver: Receiver, judged = false): Call {
+  send(sent: WireRequest, receiver: Receiver): Call {
     const request = this.basePath && sent.url !== '*' ? { ...sent, url: this.basePath + sent.url } : sent;
-    if (wireHeader(request.headers, 'upgrade') !== undefined) return this.sendTolerantly(request, receiver);
-    if (this.http2) return sendBy(this.http2, request, receiver);
-    return this.isPlain(request) ? this.sendFast(request, receiver, judged) : this.sendTolerantly(request, receiver);
+    if (this.http2 && wireHeader(request.headers, 'upgrade') === undefined)
+      return sendBy(this.http2, request, receiver);
+    this.http1 ??= http1Client(this.url, this.tls);
+    return sendBy(this.http1, request, receiver);
   }
 
   /** Sends a request and waits for all of its response, within the target's time limit. */
-  observe(request: WireRequest, guard: BodyGuard = withinLimit, timeout = this.timeout): Promise<Observation> {
+  observe(
+    request: WireRequest,
+    { guard = withinLimit, timeout = this.timeout, likely }: ObserveOptions = {},
+  ): Promise<Observation> {
     const { ration } = this;
     if (ration?.admit() === false) return Promise.resolve(unobserved('it was shed, since B was flooding the proxy'));
     return new Promise((resolve) => {
       const time = Date.now();
       const began = performance.now();
-      const chunks = new Chunks();
+      const chunks = new Chunks(likely);
       let interims = 0;
       let status = 0;
       let headers: Header[] = [];
@@ -160,6 +118,7 @@ export class Connection {
         head(code, _, raw) {
           status = code;
           headers = lowerCased(raw);
+          chunks.stated = statedLength(raw);
         },
         data(chunk) {
           chunks.add(chunk);
@@ -194,11 +153,11 @@ export class Connection {
           else resolve({ kind: 'failure', reason: reasonOf(error), time, took: performance.now() - began });
         },
       };
-      const call = this.send(request, receiver, true);
+      const call = this.send(request, receiver);
     });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.fast?.close(), this.tolerant?.close(), this.http2?.close()]);
+    await Promise.all([this.http1?.close(), this.http2?.close()]);
   }
 }

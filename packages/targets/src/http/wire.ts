@@ -17,7 +17,7 @@ export interface Receiver {
   /** A 1xx response. */
   interim?(status: number, headers: string[]): void;
   head(status: number, reason: string, headers: string[]): void;
-  /** Returns false to pause the response until `resume`. */
+  /** The chunk's memory may be used again afterwards. Returns false to pause the response until `resume`. */
   data(chunk: Buffer): boolean;
   end(trailers: string[]): void;
   upgrade?(headers: string[], socket: Duplex, rest: Buffer): void;
@@ -44,6 +44,8 @@ export function wireHeader(headers: readonly string[], name: string): string | u
   }
   return undefined;
 }
+
+export const statedLength = (headers: readonly string[]): number => Number(wireHeader(headers, 'content-length')) || 0;
 
 export function withoutHeaders(headers: readonly string[], drop: (name: string) => boolean): string[] {
   const kept: string[] = [];

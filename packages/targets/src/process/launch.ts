@@ -48,8 +48,7 @@ async function whyNotReady(
   if (path) {
     const answer = await connection.observe(
       { method: 'GET', url: path, headers: Object.entries(config.headers ?? {}).flat() },
-      undefined,
-      5000,
+      { timeout: 5000 },
     );
     if (answer.kind !== 'answer') return `${path} gave no answer`;
     if (answer.status >= 400) return `${path} answered ${answer.status}`;
