@@ -74,5 +74,5 @@ export function haveIdenticalHeads(a: Answer, b: Answer, buildHeader: string | u
 
 /** Whether their bodies are the same to the byte too. Then nothing has to be decoded or parsed. */
 export function isIdentical(a: Answer, b: Answer, buildHeader: string | undefined): boolean {
-  return haveIdenticalHeads(a, b, buildHeader) && a.body.equals(b.body);
+  return haveIdenticalHeads(a, b, buildHeader) && (a.body === b.body || a.body.equals(b.body));
 }

@@ -105,7 +105,7 @@ function compareCalls(comparison: Comparison, a: View, b: View, root: At, strict
 function compareAnswers(comparison: Comparison, ours: Answer, theirs: Answer, options: JudgeOptions): void {
   const { tree, strict, passesIdentical } = options.rules.for(options.endpoint);
   const onlyBodies = passesIdentical && haveIdenticalHeads(ours, theirs, options.buildHeader);
-  if (onlyBodies && ours.body.equals(theirs.body)) return;
+  if (onlyBodies && (ours.body === theirs.body || ours.body.equals(theirs.body))) return;
   const [a, b] = [new View(ours, options.url), new View(theirs, options.url)];
   const roots = [tree, noiseTree(options.noise ?? [])].filter((it) => it !== undefined) as PlaceTree<Attached>[];
   const root = roots.length > 0 ? roots : undefined;

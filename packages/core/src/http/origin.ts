@@ -1,6 +1,6 @@
+import { mapAnswer } from '../redaction/answer-texts.js';
 import { escapeRegExp, percentEncode } from '../support/text.js';
 import type { Answer } from '../vocabulary/observation.js';
-import { decode } from './decode.js';
 
 /** Stands for a target's own address in observations. The name is reserved and never resolves. */
 export const OWN_HOST = 'target.invalid';
@@ -42,13 +42,15 @@ export class OwnOrigins {
     this.pattern = new RegExp(`(?:${longestFirst.map(escapeRegExp).join('|')})(?![\\w-]|[.:]\\w|%3A\\d)`, 'g');
   }
 
-  /** False if an answer is sure to hold none of the origins. */
-  mayOccurIn(answer: Answer): boolean {
-    const decoded = decode(answer);
-    if (decoded.kind !== 'answer') return true;
-    return this.hostnames.some(
-      (name) => decoded.body.includes(name) || answer.headers.some(([, value]) => value.includes(name)),
-    );
+  /** False if a decoded answer is sure to hold none of the origins. */
+  mayOccurIn({ headers, body }: Answer): boolean {
+    return this.hostnames.some((name) => body.includes(name) || headers.some(([, value]) => value.includes(name)));
+  }
+
+  /** A decoded answer with each of the origins replaced. */
+  replaceIn(answer: Answer): Answer {
+    if (!this.bases[0] && !this.mayOccurIn(answer)) return answer;
+    return mapAnswer(answer, (text, header) => (header ? this.replaceInHeader(header, text) : this.replace(text)));
   }
 
   replace(text: string): string {

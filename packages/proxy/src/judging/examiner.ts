@@ -42,25 +42,32 @@ export class Examiner {
 
   /** Judges an exchange by what is known so far. `more` is noise that holds for it alone. */
   judge(trial: Trial, keep: boolean, more: readonly NoiseRule[] = []): void {
-    const plain = trial.identical || trial.a.kind !== 'answer' || trial.b.kind !== 'answer';
-    trial.once ||= !plain && this.oneTime.is(trial);
-    // Guessing reads the whole answer, and most reads match without it.
-    const mayGuess = !plain && !trial.once && !keep && this.writtenSince !== undefined;
-    if (mayGuess && !trial.judge(trial.endpoint.noise)) return;
-    trial.judge(plain ? trial.endpoint.noise : merged(this.noiseFor(trial), more), keep);
+    const { endpoint } = trial;
+    const { ownNoise } = this.endpoints;
+    if (trial.identical || trial.a.kind !== 'answer' || trial.b.kind !== 'answer') {
+      trial.once = false;
+      trial.judge(endpoint.noise, keep);
+      return;
+    }
+    // Most reads match by their endpoint's noise alone. Guessing at more reads the whole answer.
+    const isUsual = trial.read && !keep && !(ownNoise.size > 0 && ownNoise.has(trial.resource));
+    if (isUsual && !trial.judgeQuickly()) return;
+    trial.once ??= this.oneTime.is(trial);
+    const noise = merged(this.noiseFor(trial), more);
+    if (!isUsual || noise !== trial.noise) trial.judge(noise, keep);
   }
 
   /** Whether an exchange that `judge` found nothing in is worth a closer look. */
   doubts(trial: Trial): boolean {
     const { endpoint } = trial;
-    return (
+    const isDue =
       endpoint.noise.length > endpoint.callNoise.length &&
-      !trial.once &&
       !trial.identical &&
       trial.b.kind === 'answer' &&
       endpoint.spotChecks.available &&
-      !this.endpoints.checked.has(trial.resource)
-    );
+      !this.endpoints.checked.has(trial.resource);
+    if (isDue) trial.once ??= this.oneTime.is(trial);
+    return isDue && !trial.once;
   }
 
   /** Leaves in the trial only the differences that asking again does not explain. `excused` ones need no asking. */

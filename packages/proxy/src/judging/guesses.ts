@@ -11,7 +11,7 @@ export interface Guessing {
 
 /** The noise that can only be guessed from the looks of A's answer: made values, and the times that writes stored. */
 export function guessedNoise(trial: Trial, { writtenSince, boldly }: Guessing): readonly NoiseRule[] {
-  const { once, read } = trial;
+  const { once = false, read } = trial;
   if (!once && writtenSince === undefined) return [];
   const a = trial.clean('a');
   if (a.kind !== 'answer') return [];

@@ -28,6 +28,12 @@ const STRAGGLER_MS = 200;
 /** A mirror's copy of a write comes at about the time that A serves it. */
 const COPY_SLACK_MS = 1000;
 
+/** Whether whatever A's answer hands out is the same in B's. */
+function handsOutAlike({ judgement: { differences, unverified, masked }, endpoint, noise, b }: Trial): boolean {
+  if (b.kind !== 'answer' || differences.length + masked.rules > 0 || unverified !== undefined) return false;
+  return masked.noise + masked.madeValues === 0 || (noise === endpoint.noise && !endpoint.handsOut);
+}
+
 /** Sends each exchange to B in B's own terms and in its turn, and brings it to its judgement. */
 export class Hearing {
   private readonly writes = new RecentWrites();
@@ -94,7 +100,7 @@ export class Hearing {
       else await this.judgeWrite(trial);
       trial.court.made.keepNewest(MOST_MADE_VALUES);
     } finally {
-      settle?.(trial.b);
+      settle?.(trial.b, handsOutAlike(trial));
       turn?.finish();
       this.unsent.delete(trial);
       const { a, b } = trial;

@@ -1,6 +1,8 @@
 import { type Difference, MOST_SAMPLES, type NoiseRule } from '#core';
 import { lyingAt } from '../differences.js';
+import { HANDS_OUT } from '../state/live-values.js';
 import { Allowance } from './allowance.js';
+import { Glances } from './glance.js';
 import { isAboutCall, merged } from './noise-rules.js';
 
 const MOST = { rules: 2000, findings: 200, granted: 50, localPlaces: 200 };
@@ -14,6 +16,9 @@ export class LiveEndpoint {
   noise: readonly NoiseRule[] = [];
   /** The part of the noise that is about the call itself. */
   callNoise: readonly NoiseRule[] = [];
+  /** Whether some of the noise may be a token that clients send back. */
+  handsOut = false;
+  readonly glances = new Glances();
   readonly inquiries = new Allowance(INQUIRIES);
   readonly spotChecks = new Allowance(SPOT_CHECKS);
   /** The places that are noise at some of its URLs and stored data at others. */
@@ -34,6 +39,7 @@ export class LiveEndpoint {
   private keep(noise: readonly NoiseRule[]): void {
     this.noise = noise.filter((rule) => rule.at !== 'status' && !this.isLocal(rule)).slice(-MOST.rules);
     this.callNoise = this.noise.filter(isAboutCall);
+    this.handsOut = HANDS_OUT.test(JSON.stringify(this.noise).replaceAll('.', '"'));
   }
 
   learn(rules: readonly NoiseRule[]): void {

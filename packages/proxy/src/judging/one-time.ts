@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import {
   type Answer,
   credentialOf,
+  decode,
   digest,
   namesRotatingToken,
   type Observation,
@@ -31,10 +32,9 @@ export class OneTime {
     const a = trial.a as Answer;
     // With no credential, asking again starts a session of its own.
     if (renewsCookie(request, a)) return known;
-    const text = textOf(trial.clean('a'));
-    const rotates = namesRotatingToken(text) || namesRotatingToken(request.url);
+    const rotates = namesRotatingToken(textOf(decode(a))) || namesRotatingToken(request.url);
     if (!known && !rotates) return false;
-    const theirs = textOf(trial.clean('b'));
+    const [text, theirs] = [textOf(trial.clean('a')), textOf(trial.clean('b'))];
     const tokens = [...(text.match(MARK) ?? []), ...(text.match(NONCE) ?? [])].slice(0, 20);
     const own = tokens.filter((token) => !theirs.includes(token)).map((token) => digest(token, 16));
     const fresh = own.some((token) => rotates || !this.shown.has(token));

@@ -1,5 +1,6 @@
 import {
   asTemplate,
+  entryOf,
   type Header,
   type HttpRequest,
   headerOf,
@@ -62,17 +63,14 @@ export class Party {
   }
 
   /** The addresses that stand for this side, among them the one at which the client reached the proxy. */
-  private originsFor({ headers }: HttpRequest): OwnOrigins {
-    const host = headerOf(headers, 'host');
-    if (!host || !/^[\w-]+(?:\.[\w-]+)*(?::\d+)?$/.test(host) || !URL.canParse(`http://${host}`))
-      return this.instance.origins;
-    let origins = this.origins.get(host);
-    if (!origins) {
-      if (this.origins.size >= MOST_HOSTS) this.origins.clear();
-      origins = new OwnOrigins([...this.instance.urls, `http://${host}`, `https://${host}`]);
-      this.origins.set(host, origins);
-    }
-    return origins;
+  originsFor({ headers }: HttpRequest): OwnOrigins {
+    const host = headerOf(headers, 'host') ?? '';
+    if (this.origins.size >= MOST_HOSTS && !this.origins.has(host)) this.origins.clear();
+    return entryOf(this.origins, host, () =>
+      /^[\w-]+(?:\.[\w-]+)*(?::\d+)?$/.test(host) && URL.canParse(`http://${host}`)
+        ? new OwnOrigins([...this.instance.urls, `http://${host}`, `https://${host}`])
+        : this.instance.origins,
+    );
   }
 
   /** Redacts a request, and gives the function that redacts this side's observations of it. */

@@ -1,12 +1,13 @@
 import {
+  type Answer,
   type Difference,
+  decode,
   digest,
   type HttpRequest,
   isIdentical,
   type Judgement,
   judge,
   type Ledger,
-  type MadeValues,
   type NoiseRule,
   nothingMasked,
   type Observation,
@@ -18,7 +19,9 @@ import {
   unobserved,
 } from '#core';
 import type { Exchange } from '../exchange.js';
+import type { LastingPairs } from '../state/lasting-pairs.js';
 import type { Period } from '../state/recent-writes.js';
+import { mayBeSecret } from './glance.js';
 import type { LiveEndpoint } from './live-endpoint.js';
 import type { Party } from './party.js';
 
@@ -31,8 +34,15 @@ export interface Law {
 export interface Court extends Law {
   a: Party;
   b: Party;
-  made: MadeValues;
+  made: LastingPairs;
   buildHeader: string | undefined;
+}
+
+/** Both answers decoded, each with its own address replaced. `of` are the observations that they come from. */
+interface Decoded {
+  of: Record<Side, Observation>;
+  plain?: Record<Side, Answer>;
+  identical: boolean;
 }
 
 const WITHIN_A = new WeakMap<RuleSet, RuleSet>();
@@ -53,13 +63,13 @@ export class Trial {
   secrets: Record<Side, Secrets> | undefined;
   /** When A served it, and B too if B came first. */
   readonly served: Period;
-  /** Whether A must not be asked again. */
-  once = false;
+  /** Whether A must not be asked again. It is worked out only where it matters. */
+  once: boolean | undefined;
   /** Whether B gets the same writes as A, and got this in its turn among them. */
   ordered = false;
   private digested: string | undefined;
   private redactors: { a?: ReturnType<Party['redact']>; b?: ReturnType<Party['redact']> } = {};
-  private verbatim: { a: Observation; b: Observation; same: boolean } | undefined;
+  private decoded: Decoded | undefined;
   private cleaned: Map<Observation, Observation> | undefined;
 
   constructor(
@@ -108,15 +118,29 @@ export class Trial {
     return clean;
   }
 
-  /** Whether the two answers can be judged as they are. The same bytes do not mean the same where they name A. */
+  private decode(): Omit<Decoded, 'of'> {
+    const { court, exchange } = this;
+    if (this.a.kind !== 'answer' || this.b.kind !== 'answer') return { identical: false };
+    const a = decode(this.a);
+    const same = isIdentical(this.a, this.b, court.buildHeader);
+    // The same bytes do not mean the same where they name A.
+    if (same && a.kind === 'answer' && !court.a.instance.origins.mayOccurIn(a))
+      return { identical: court.rules.for(this.endpoint.name).passesIdentical };
+    const b = decode(this.b);
+    if (a.kind !== 'answer' || b.kind !== 'answer') return { identical: false };
+    const [ofA, ofB] = [court.a.originsFor(exchange.request), court.b.originsFor(this.sent)];
+    return { identical: false, plain: { a: ofA.replaceIn(a), b: ofB.replaceIn(b) } };
+  }
+
+  private get answers(): Decoded {
+    const { a, b } = this;
+    if (this.decoded?.of.a !== a || this.decoded.of.b !== b) this.decoded = { of: { a, b }, ...this.decode() };
+    return this.decoded;
+  }
+
+  /** Whether the two answers can be judged as they are. */
   get identical(): boolean {
-    const { a, b, court } = this;
-    if (a.kind !== 'answer' || b.kind !== 'answer' || !court.rules.for(this.endpoint.name).passesIdentical)
-      return false;
-    if (this.verbatim?.a !== a || this.verbatim.b !== b) {
-      this.verbatim = { a, b, same: isIdentical(a, b, court.buildHeader) && !court.a.instance.origins.mayOccurIn(a) };
-    }
-    return this.verbatim.same;
+    return this.answers.identical;
   }
 
   /** Compares two redacted observations. The made values that it pairs are kept only if `keep` is set. */
@@ -126,11 +150,11 @@ export class Trial {
     noise: readonly NoiseRule[],
     keep = false,
     rules = this.court.rules,
+    url = this.identical ? '/' : this.request.url,
   ): Judgement {
     const { made, buildHeader } = this.court;
     const { mark } = made;
     made.began = undefined;
-    const url = this.identical ? '/' : this.request.url;
     const judgement = judge(a, b, {
       endpoint: this.endpoint.name,
       url,
@@ -157,16 +181,44 @@ export class Trial {
     return this.court.ledger.open(this.endpoint.name, this.compare(one, other, noise).differences);
   }
 
+  /** Compares the answers before they are redacted, unless that could make a difference. */
+  private glance(noise: readonly NoiseRule[]): Judgement | undefined {
+    const { court, exchange, endpoint, secrets } = this;
+    const { plain } = this.answers;
+    if (!plain || secrets || !court.rules.for(endpoint.name).passesIdentical) return undefined;
+    const tokens: string[] = [];
+    court.made.paired = tokens;
+    const judgement = this.compare(plain.a, plain.b, noise, false, court.rules, exchange.request.url);
+    court.made.paired = undefined;
+    const { noise: varied, madeValues, rules } = judgement.masked;
+    // A redacted place is compared by its digest, which no rule or noise for the plain value fits.
+    const mayHide = varied + madeValues + rules > 0 && court.a.vault.places.for(exchange.request) !== undefined;
+    return mayHide || mayBeSecret(tokens, exchange.request) ? undefined : judgement;
+  }
+
+  private take(judgement: Judgement, noise: readonly NoiseRule[]): boolean {
+    const { differences } = judgement;
+    this.noise = noise;
+    this.judgement = judgement;
+    this.open = differences.length > 0 ? this.court.ledger.open(this.endpoint.name, differences) : [];
+    return this.open.length > 0;
+  }
+
+  /** Judges a read by its endpoint's noise, and says whether anything counts against B. It redacts only if it must. */
+  judgeQuickly(): boolean {
+    const { noise, glances } = this.endpoint;
+    const plain = this.glance(noise);
+    const known = plain && glances.recall(plain);
+    if (known) return this.take(known, noise);
+    const diverged = this.judge(noise);
+    if (plain) glances.remember(plain, this.judgement);
+    return diverged;
+  }
+
   /** Judges the exchange under some noise rules, and says whether anything counts against B. */
   judge(noise: readonly NoiseRule[], keep = false): boolean {
     const [a, b] = this.identical ? [this.a, this.b] : [this.clean('a'), this.clean('b')];
-    this.noise = noise;
-    this.judgement = this.compare(a, b, noise, keep);
-    this.open =
-      this.judgement.differences.length > 0
-        ? this.court.ledger.open(this.endpoint.name, this.judgement.differences)
-        : [];
-    return this.open.length > 0;
+    return this.take(this.compare(a, b, noise, keep), noise);
   }
 
   /** Sets aside what was found, since it proves nothing. */

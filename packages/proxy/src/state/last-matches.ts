@@ -14,7 +14,13 @@ export class LastMatches {
 
   /** `missed` is how many writes B has gone without so far. */
   note(request: HttpRequest, a: Answer, b: Answer, missed: number): void {
-    if (a.body.length <= LONGEST) this.matches.set(keyOf(request), { a: sumOf(a), b: sumOf(b), missed });
+    if (a.body.length > LONGEST) return;
+    const sum = sumOf(a);
+    this.matches.set(keyOf(request), {
+      a: sum,
+      b: a.body === b.body && a.status === b.status ? sum : sumOf(b),
+      missed,
+    });
   }
 
   /** The side that alone has changed its answer since. A counts only if B has missed a write in between. */

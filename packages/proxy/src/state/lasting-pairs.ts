@@ -5,7 +5,11 @@ export const copyOf = (text: string): string => ` ${text}`.slice(1);
 
 /** Made values for a flow that never ends, whose pairs outlive the answers that showed them. */
 export class LastingPairs extends MadeValues {
+  /** Told of each pair of long tokens, while it is set. */
+  paired: string[] | undefined;
+
   override bind(a: string, b: string): boolean {
+    this.paired?.push(a, b);
     return super.bind(copyOf(a), copyOf(b));
   }
 

@@ -19,6 +19,7 @@ import {
 } from '#core';
 import { fieldAt } from '../differences.js';
 import { copyOf } from './lasting-pairs.js';
+import { Unsearched } from './unsearched.js';
 
 /** A value that A made, and B's counterpart once B has answered. */
 interface Made {
@@ -31,7 +32,7 @@ interface Made {
 
 /** How many values are remembered: those of writes and cookies, and apart from them those that reads hand out. */
 const MOST = { lasting: 20_000, fleeting: 5000 };
-const HANDS_OUT = /token|cursor|csrf|nonce|"next/i;
+export const HANDS_OUT = /token|cursor|csrf|nonce|"next/i;
 /** A read's body is searched for tokens only up to this size. */
 const LONGEST_SEARCHED = 256 * 1024;
 
@@ -41,6 +42,9 @@ function viewOf(observation: Observation | undefined, url: string): View | undef
   const answer = observation?.kind === 'answer' ? decode(observation) : undefined;
   return answer?.kind === 'answer' ? new View(answer, url) : undefined;
 }
+
+/** Takes B's observation, or none if B is not asked. `alike` says that its body hands out just what A's does. */
+export type Settle = (b?: Observation, alike?: boolean) => void;
 
 export interface Translated {
   request: HttpRequest;
@@ -62,12 +66,13 @@ export interface Translated {
 export class LiveValues {
   private readonly lasting = new Links<Made>();
   private readonly fleeting = new Links<Made>();
+  private readonly unsearched = new Unsearched();
 
-  private candidates(a: Answer, request: HttpRequest, wrote: boolean): Candidate[] {
+  private candidates(a: Answer, request: HttpRequest, wrote: boolean, tagOnly: boolean): Candidate[] {
     const tag = headerOf(a.headers, 'etag');
     const etag = tag === undefined ? [] : [{ value: tag, source: { at: 'header:etag' } }];
     const lasting = wrote || setsCookies(a);
-    if (!lasting && a.body.length > LONGEST_SEARCHED) return etag;
+    if (!lasting && (tagOnly || a.body.length > LONGEST_SEARCHED)) return etag;
     const view = viewOf(a, request.url);
     if (!view || !(lasting || HANDS_OUT.test(`${a.headers} ${view.answer.body.toString('latin1')}`))) return etag;
     const asked = `${request.url} ${request.headers.join(' ')} ${request.body ?? ''}`;
@@ -76,13 +81,24 @@ export class LiveValues {
     return candidatesIn(view, request, wrote).filter((candidate) => !isEcho(candidate));
   }
 
-  /**
-   * Notes A's made values at once, since its client may use them before B has answered. Gives the function to call with
-   * B's observation, or with none if B is not asked.
-   */
-  note(request: HttpRequest, a: Observation, wrote: boolean): ((b?: Observation) => void) | undefined {
+  /** Notes A's made values, which its client may use before B has answered. */
+  note(request: HttpRequest, a: Observation, wrote: boolean): Settle | undefined {
+    if (wrote || a.kind !== 'answer' || setsCookies(a)) return this.search(request, a, wrote);
+    let settle: Settle | undefined;
+    const search = (tagOnly = false): void => {
+      settle = this.search(request, a, false, tagOnly);
+    };
+    this.unsearched.add(search);
+    return (b, alike = false) => {
+      const isSame = alike && b?.kind === 'answer' && headerOf(a.headers, 'etag') === headerOf(b.headers, 'etag');
+      if (this.unsearched.withdraw(search) && !isSame) search(alike);
+      settle?.(b);
+    };
+  }
+
+  private search(request: HttpRequest, a: Observation, wrote: boolean, tagOnly = false): Settle | undefined {
     const candidates =
-      a.kind === 'answer' && a.status < 500 ? this.candidates(a, request, wrote && a.status < 400) : [];
+      a.kind === 'answer' && a.status < 500 ? this.candidates(a, request, wrote && a.status < 400, tagOnly) : [];
     if (candidates.length === 0) return undefined;
     const lasting = wrote || setsCookies(a);
     const links = lasting ? this.lasting : this.fleeting;
@@ -111,6 +127,7 @@ export class LiveValues {
 
   /** The request as B's own client would send it. Undefined if it holds none of A's made values. */
   translate(request: HttpRequest): Promise<Translated> | undefined {
+    this.unsearched.catchUpFor(request);
     if (this.lasting.size + this.fleeting.size === 0) return undefined;
     const used: Made[] = [];
     const nameOf = (made: Made): string => `${used.push(made) - 1}`;

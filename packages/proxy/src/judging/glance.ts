@@ -1,0 +1,50 @@
+import { LRUCache } from 'lru-cache';
+import { findSecrets, type HttpRequest, type Judgement } from '#core';
+
+/** Past so many made values in one exchange, looking at each would take as long as redacting it. */
+const MOST_TOKENS = 200;
+const NAMES_A_SECRET = /eyJ|k_|gh._|github_|xox|AKIA|AIza/;
+
+const signatureOf = ({ differences, masked }: Judgement): string =>
+  JSON.stringify([
+    differences.map(({ finding, at, a, b, values, behind }) => [finding, at, a, b, values, behind]),
+    masked,
+  ]);
+
+/** Whether redaction could replace one of the tokens that were taken as made: by its shape, or as an echo of the request. */
+export function mayBeSecret(tokens: readonly string[], { url, headers, body = '' }: HttpRequest): boolean {
+  if (tokens.length > MOST_TOKENS) return true;
+  return tokens.some(
+    (token) =>
+      (NAMES_A_SECRET.test(token) && findSecrets(token).length > 0) ||
+      url.includes(token) ||
+      body.includes(token) ||
+      headers.some(([, value]) => value.includes(token)),
+  );
+}
+
+/**
+ * What one endpoint's answers show before they are redacted, which takes longer than comparing them. A match needs no
+ * redaction. Differences do, but the very same ones again come out of it as they did before.
+ */
+export class Glances {
+  private readonly redacted = new LRUCache<string, Judgement>({ max: 16 });
+
+  /** The judgement of the redacted answers, where it follows from that of the plain ones. */
+  recall(plain: Judgement): Judgement | undefined {
+    if (plain.unverified !== undefined) return undefined;
+    return plain.differences.length === 0 ? plain : this.redacted.get(signatureOf(plain));
+  }
+
+  remember(plain: Judgement, redacted: Judgement): void {
+    const signature = signatureOf(plain);
+    // Nothing is kept that redaction had a hand in, and so no secret is.
+    if (
+      plain.differences.length > 0 &&
+      plain.unverified === undefined &&
+      signature.length < 4096 &&
+      signature === signatureOf(redacted)
+    )
+      this.redacted.set(signature, structuredClone(redacted));
+  }
+}
