@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { skimJson } from '../../packages/core/dist/formats/json-skim.js';
+import { containerEnd, sharedLength } from '../../packages/core/dist/formats/json-tokens.js';
 import { isIdentical, learnNoise, parseJson, toPlain, tryJson, View } from '../../packages/core/dist/index.js';
 import { answer, change, differs, holds, jsonTree, judged, picker, shuffle, spell } from './support.js';
 
@@ -105,10 +106,23 @@ test('skimming passes no text that the parser refuses', () => {
         [edited, other],
       ].some(([a, b]) => skimJson(a, b, () => true));
       expect(passed && tryJson(edited) === undefined).toBe(false);
+      const list = Buffer.from(`[${edited}]`);
+      const words = new DataView(list.buffer, list.byteOffset, list.length);
+      expect(containerEnd(list, words, 0, list.length, 31) === list.length).toBe(tryJson(list) !== undefined);
     }),
     3000,
   );
 });
+
+test('the first byte that differs is found at any distance', () =>
+  holds(
+    fc.property(fc.nat(40_000), fc.nat(9), fc.nat(3000), (shared, shift, rest) => {
+      const [one, other] = [0, shift].map((lead, side) =>
+        Buffer.from(`${'-'.repeat(lead)}${'x'.repeat(shared)}${`${side}x`.repeat(rest)}`),
+      );
+      expect(sharedLength(one, 0, other, shift)).toBe(shared);
+    }),
+  ));
 
 test('the parser reads what JSON.parse reads, where that loses nothing', () =>
   holds(

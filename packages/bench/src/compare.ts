@@ -29,6 +29,7 @@ async function megabyte(
   work: string,
   change: (items: ReturnType<typeof products>) => unknown,
   expected: number,
+  mark: number,
 ): Promise<Row> {
   const items = products(7000);
   const [a, b] = [answerOf({ items }), answerOf({ items: change(items) })];
@@ -38,7 +39,7 @@ async function megabyte(
     `two 1 MB JSON bodies, ${work}`,
     await interleaved([comparing(a, b, expected), byPeer], 21, 5),
     'JSON.parse and jsondiffpatch',
-    5,
+    mark,
   );
 }
 
@@ -65,8 +66,9 @@ export async function compare(): Promise<Row[]> {
       'one value changed',
       (items) => items.with(3500, { ...(items[3500] as (typeof items)[number]), price: 0.07 }),
       1,
+      40,
     ),
-    await megabyte('keys in another order', (items) => items.map(reversed), 0),
+    await megabyte('keys in another order', (items) => items.map(reversed), 0, 5),
     await shuffled(),
   ];
 }

@@ -1,7 +1,16 @@
 import { isUtf8 } from 'node:buffer';
 import { readNumber } from '../values/number.js';
 import type { Key, Value } from '../values/value.js';
-import { leafEnd, plainStringEnd, sameBytes, separatorAfter, sharedStringLength, spaceEnd } from './json-tokens.js';
+import {
+  containerEnd,
+  leafEnd,
+  plainStringEnd,
+  sameBytes,
+  separatorAfter,
+  sharedLength,
+  sharedStringLength,
+  spaceEnd,
+} from './json-tokens.js';
 
 /** Told of two leaves that are written differently. Says whether to go on. */
 export type OnLeaves = (path: readonly Key[], a: Value, b: Value) => boolean;
@@ -16,8 +25,10 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
 /** Past these, skimming would read the same bytes too often. */
-const DEEPEST = 32;
+const DEEPEST = 31;
 const MOST_SEARCHED_KEYS = 64;
+/** A container is passed over whole if it is about this size. A longer one is entered, so that a try which fails costs little. */
+const SHARED = { shortest: 16, longest: 1024 };
 
 function readLeaf(bytes: Buffer, start: number, end: number): Value {
   if (bytes[start] !== QUOTE) return readBare(bytes, start, end);
@@ -34,11 +45,15 @@ function readBare(bytes: Buffer, start: number, end: number): Value {
 
 /** Reads two JSON texts side by side. Each method takes one value off both, and says whether their shapes agree. */
 class Skim {
+  private readonly words: DataView;
   private atA = 0;
   private atB = 0;
+  /** Where the stretch of A ends that was last found to be in B too, and how much further on it is there. */
+  private sharedTo = 0;
+  private shift = 0;
   private leavesTold = 0;
   /** For each level: the index in an array, or for an object the negated position of the key in A. */
-  private readonly steps = new Int32Array(DEEPEST);
+  private readonly steps: number[] = [];
   /** For each level: the key that was last decoded there. */
   private readonly names: { start: number; end: number; name: string }[] = [];
   /** The positions of A's keys in the objects that are open. */
@@ -52,7 +67,9 @@ class Skim {
     private readonly a: Buffer,
     private readonly b: Buffer,
     private readonly onLeaves: OnLeaves,
-  ) {}
+  ) {
+    this.words = new DataView(a.buffer, a.byteOffset, a.length);
+  }
 
   whole(): boolean {
     return this.value(0) && this.atA === this.a.length && this.atB === this.b.length;
@@ -75,9 +92,27 @@ class Skim {
     this.skipSpace();
     const first = this.a[this.atA];
     const agrees =
-      first === OPEN_OBJECT ? this.object(depth) : first === OPEN_ARRAY ? this.array(depth) : this.leaf(depth);
+      first === OPEN_OBJECT || first === OPEN_ARRAY
+        ? this.passShared(depth) || (first === OPEN_OBJECT ? this.object(depth) : this.array(depth))
+        : this.leaf(depth);
     this.skipSpace();
     return agrees;
+  }
+
+  /** Takes a container off both if it is the same to the byte, for which only A's has to be read. */
+  private passShared(depth: number): boolean {
+    const { a, atA, atB } = this;
+    if (depth === 0) return false;
+    if (atB - atA !== this.shift || atA >= this.sharedTo) {
+      this.shift = atB - atA;
+      this.sharedTo = atA + sharedLength(a, atA, this.b, atB);
+    }
+    const limit = Math.min(this.sharedTo, atA + SHARED.longest);
+    const end = limit - atA < SHARED.shortest ? -1 : containerEnd(a, this.words, atA, limit, DEEPEST - depth);
+    if (end < 0) return false;
+    this.atA = end;
+    this.atB = end + this.shift;
+    return true;
   }
 
   private leaf(depth: number): boolean {

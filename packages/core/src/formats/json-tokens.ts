@@ -3,6 +3,7 @@
 // Exported constants are slower to read, by enough to show in these loops, so each file has its own.
 const QUOTE = 0x22;
 const COMMA = 0x2c;
+const COLON = 0x3a;
 const BACKSLASH = 0x5c;
 const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
@@ -15,15 +16,16 @@ const DOT = 0x2e;
 const ZERO = 0x30;
 const NINE = 0x39;
 const LETTER_E = 0x65;
+/** So few bytes are compared sooner in a loop than by a call. */
+const BY_HAND = 128;
 const WORDS = ['true', 'false', 'null'].map((word) => Buffer.from(word));
 const ESCAPE = /^\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/;
 
+const isSpace = (byte: number): boolean => byte === SPACE || byte === 0x0a || byte === 0x0d || byte === 0x09;
+
 export function spaceEnd(bytes: Buffer, start: number): number {
   let at = start;
-  for (; at < bytes.length; at++) {
-    const byte = bytes[at] as number;
-    if (byte > SPACE || (byte !== SPACE && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) break;
-  }
+  while (at < bytes.length && isSpace(bytes[at] as number)) at++;
   return at;
 }
 
@@ -33,6 +35,19 @@ function plainEnd(bytes: Buffer, start: number): number {
   for (; at < bytes.length; at++) {
     const byte = bytes[at] as number;
     if (byte === QUOTE || byte === BACKSLASH || byte < SPACE) break;
+  }
+  return at;
+}
+
+/** The same, four bytes at a time, which is twice as quick. It gives up at `last`. */
+function plainWordsEnd(words: DataView, start: number, last: number): number {
+  let at = start;
+  for (; at < last; at += 4) {
+    const word = words.getInt32(at, true);
+    // Taking one from a byte that is zero, or a space from a control character, sets that byte's top bit.
+    const borrowed = ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | (word - 0x20202020);
+    const found = borrowed & ~word & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
   }
   return at;
 }
@@ -69,8 +84,13 @@ function digitsEnd(bytes: Buffer, start: number): number {
 }
 
 function numberEnd(bytes: Buffer, start: number): number {
-  let at = bytes[start] === MINUS ? start + 1 : start;
-  at = bytes[at] === ZERO ? at + 1 : digitsEnd(bytes, at);
+  const at = bytes[start] === MINUS ? start + 1 : start;
+  return fractionEnd(bytes, bytes[at] === ZERO ? at + 1 : digitsEnd(bytes, at));
+}
+
+/** The end of what may follow a number's whole part. */
+function fractionEnd(bytes: Buffer, start: number): number {
+  let at = start;
   if (at >= 0 && bytes[at] === DOT) at = digitsEnd(bytes, at + 1);
   if (at < 0 || ((bytes[at] as number) | SPACE) !== LETTER_E) return at;
   return digitsEnd(bytes, bytes[at + 1] === MINUS || bytes[at + 1] === PLUS ? at + 2 : at + 1);
@@ -88,6 +108,79 @@ export function leafEnd(bytes: Buffer, start: number): number {
   if (byte <= NINE) return numberEnd(bytes, start);
   for (const word of WORDS) if (sameBytes(word, 0, word.length, bytes, start)) return start + word.length;
   return -1;
+}
+
+/**
+ * The end of an object or an array, if that is no later than `limit`. It nests at most `deepest` levels, of which 31 fit.
+ * `words` is a view of the same bytes.
+ * Most bytes of most bodies pass through this loop alone, so it spells out the usual cases.
+ */
+export function containerEnd(bytes: Buffer, words: DataView, start: number, limit: number, deepest: number): number {
+  const last = bytes.length - 4;
+  let at = start;
+  let depth = 0;
+  /** A bit for each open container, set for an object. */
+  let objects = 0;
+  let atKey = false;
+  while (at < limit) {
+    let byte = bytes[at] as number;
+    if (byte === QUOTE) {
+      const opening = at++;
+      at = plainWordsEnd(words, at, last);
+      if (bytes[at++] !== QUOTE) at = stringEnd(bytes, opening);
+      if (atKey) {
+        if (bytes[at] !== COLON && at >= 0) at = spaceEnd(bytes, at);
+        if (bytes[at++] !== COLON) return -1;
+        atKey = false;
+        continue;
+      }
+    } else if (byte <= SPACE) {
+      if (!isSpace(byte)) return -1;
+      at++;
+      continue;
+    } else if (atKey) return -1;
+    else if (byte > ZERO && byte <= NINE) {
+      do byte = bytes[++at] as number;
+      while (byte >= ZERO && byte <= NINE);
+      if (byte === DOT || (byte | SPACE) === LETTER_E) at = fractionEnd(bytes, at);
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+      if (++depth > deepest) return -1;
+      atKey = byte === OPEN_OBJECT;
+      objects = (objects << 1) | (atKey ? 1 : 0);
+      if ((bytes[++at] as number) <= SPACE) at = spaceEnd(bytes, at);
+      // A closing bracket is two signs after its opening one.
+      if (bytes[at] !== byte + 2) continue;
+    } else at = leafEnd(bytes, at);
+    if (at < 0) return -1;
+    for (byte = bytes[at++] as number; byte !== COMMA; byte = bytes[at++] as number) {
+      if (byte === ((objects & 1) === 1 ? CLOSE_OBJECT : CLOSE_ARRAY)) {
+        objects >>= 1;
+        if (--depth === 0) return at <= limit ? at : -1;
+      } else if (!isSpace(byte)) return -1;
+    }
+    atKey = (objects & 1) === 1;
+  }
+  return -1;
+}
+
+/** How many bytes two texts share from these positions on. */
+export function sharedLength(one: Buffer, start: number, other: Buffer, otherStart: number): number {
+  const most = Math.min(one.length - start, other.length - otherStart);
+  let length = 0;
+  const goOn = (end: number): void => {
+    while (length < end && one[start + length] === other[otherStart + length]) length++;
+  };
+  goOn(Math.min(most, BY_HAND));
+  if (length < BY_HAND) return length;
+  // Blocks grow until one differs, and then shrink around the difference.
+  for (let block = 4 * BY_HAND, growing = true; block >= BY_HAND / 2; block = growing ? block * 4 : block >> 1) {
+    const end = Math.min(most, length + block);
+    if (one.compare(other, otherStart + length, otherStart + end, start + length, start + end) === 0) length = end;
+    else growing = false;
+    if (length === most) return most;
+  }
+  goOn(most);
+  return length;
 }
 
 /** Where the comma or bracket after a value is. The value itself is not checked. */
