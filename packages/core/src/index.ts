@@ -83,8 +83,9 @@ export {
   withCredential,
   withoutCredentials,
 } from './redaction/credentials.js';
-export { findHeaderSecrets, findSecrets, secretsInAnswer } from './redaction/find-secrets.js';
+export { findSecrets } from './redaction/find-secrets.js';
 export { Identities } from './redaction/identities.js';
+export { findHeaderSecrets, secretsInAnswer } from './redaction/in-headers.js';
 export { hasDigest, keyIdOf, MARK } from './redaction/marks.js';
 export { findPersonalData, type PersonalKind, type PersonalPlace } from './redaction/personal-data.js';
 export { reconcile } from './redaction/reconcile.js';

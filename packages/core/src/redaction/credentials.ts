@@ -1,7 +1,7 @@
 import { secretNameOf } from '../http/template.js';
 import { percentDecode, percentEncode, type Span } from '../support/text.js';
 import { ANONYMOUS, type Header, type HttpRequest, INVALID } from '../vocabulary/flow.js';
-import { findHeaderSecrets } from './find-secrets.js';
+import { findHeaderSecrets } from './in-headers.js';
 import { isSecretName } from './secret-names.js';
 
 /** Where a request says who sends it. The span lies in the URL, or in the value of the header at `index`. */

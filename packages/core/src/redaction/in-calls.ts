@@ -1,7 +1,8 @@
 import { disjoint, type Span } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
 import { unescapeJson } from './escapes.js';
-import { type FoundSecret, findHeaderSecrets, findSecrets, secretsInAnswer } from './find-secrets.js';
+import { type FoundSecret, findSecrets } from './find-secrets.js';
+import { findHeaderSecrets, secretsInAnswer } from './in-headers.js';
 
 /* Outgoing calls and their replies are kept as JSON, where a header or a query no longer looks like one. */
 

@@ -1,9 +1,20 @@
+const KEY_KINDS = ['api', 'access', 'private', 'secret', 'auth', 'subscription', 'license', 'signing'];
+
+/** Each begins with two letters or more that every match of it has. */
+const ENDINGS = [
+  'pass(?:word|wd|phrase|code)?(?:[-_]?(?:confirm(?:ation)?|hash|digest|new|old|current|repeat|again|\\d))?',
+  'pwd?',
+  ...['secret', 'token', ...KEY_KINDS.map((kind) => `${kind}[-_]?key`)].map((it) => `${it}(?:[-_]?(?:value|base))?`),
+  ...['authorization', 'authentication', 'auth', 'credentials?', 'sess(?:ion)?(?:[-_]?(?:id|key))?', 'sid', 'csrf'],
+  ...['xsrf', 'jwt', 'signature(?:-\\d{3})?', 'sig', 'otp', 'pin', 'cvv', 'cvc', 'cookie', 'salt', 'derived[-_]?key'],
+  ...['recovery', 'backup', 'auth(?:orization)?'].map((kind) => `${kind}[-_]?code`),
+  ...['client[-_]?assertion', 'code[-_]?verifier', 'saml[-_]?response'],
+];
+
 /** How the name of a field, parameter or header that holds a secret ends. */
-export const SECRET_ENDING =
-  'pass(?:word|wd|phrase|code)?(?:[-_]?(?:confirm(?:ation)?|hash|digest|new|old|current|repeat|again|\\d))?|pwd?' +
-  '|(?:secret|token|(?:api|access|private|secret|auth|subscription|license|signing)[-_]?key)(?:[-_]?(?:value|base))?' +
-  '|authorization|authentication|auth|credentials?|sess(?:ion)?(?:[-_]?(?:id|key))?|sid|csrf|xsrf|jwt|signature(?:-\\d{3})?|sig|otp|pin|cvv|cvc|cookie|salt|derived[-_]?key|(?:recovery|backup|auth(?:orization)?)[-_]?code' +
-  '|client[-_]?assertion|code[-_]?verifier|saml[-_]?response';
+export const SECRET_ENDING = ENDINGS.join('|');
+/** Every such ending begins with one of these. */
+export const ENDING_LEADS = ENDINGS.map((ending) => ending.replace(/[a-z]\?.*|[^a-z].*/, ''));
 
 const SECRET_NAME = new RegExp(`(?:${SECRET_ENDING})$`, 'i');
 /** Short endings count only as whole words: `bypass` and `compass` are no secrets. */

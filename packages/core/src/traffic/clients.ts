@@ -1,4 +1,4 @@
-import { findHeaderSecrets } from '../redaction/find-secrets.js';
+import { findHeaderSecrets } from '../redaction/in-headers.js';
 import { entryOf } from '../support/collections.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { headerOf, type Observation, withoutHeader } from '../vocabulary/observation.js';

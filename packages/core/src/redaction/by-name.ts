@@ -1,0 +1,118 @@
+import { percentDecode } from '../support/text.js';
+import { unescapeJson, withoutEntities } from './escapes.js';
+import type { FoundSecret } from './find-secrets.js';
+import { matchedGroup, matchesAt, STRING } from './matches.js';
+import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
+
+const VALUE_FORMS = [
+  // A column may be named by a function of the secret, and hold it as bytes.
+  String.raw`\)*"\s*:\s*(?:\{"\$bytes":)?"(?<json>${STRING})"`,
+  // JSON or GraphQL inside a JSON string.
+  String.raw`(?:\\")?\s*:\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
+  String.raw`"\s*(?:,|:\s*\{)\s*"value"\s*:\s*"(?<pair>${STRING})"`,
+  String.raw`"\s*:\s*(?<bare>\d{3,})(?![\d.eE])`,
+  String.raw`"(?:\r?\n[\w-]+:.*)*\r?\n\r?\n(?<part>[^\r\n]+)`,
+  String.raw`'?\s*[:=]\s*(?<quote>["'])(?<quoted>[^"'\r\n\\]*)\k<quote>`,
+  String.raw`(?:(?:\]|%5D)?(?:\[|%5B)(?:first|second))?(?:\]|%5D)?=(?<form>[^&\s"'<>;\\]+(?:'[\w%!*+-][^&\s"'<>;\\]*)*)`,
+  String.raw`(?:\s[^<>]{0,300})?>(?:<!\[CDATA\[)?(?<element>[^<>]+?)(?=</|\]\]>)`,
+  String.raw`: (?!Bearer |Basic )(?<prose>[\w+/=.~-]*\d[\w+/=.~-]*)`,
+];
+const NAMED = new RegExp(`(?<ending>${SECRET_ENDING})(?:${VALUE_FORMS.join('|')})`, 'dyi');
+const LIST = /"([\w-]{3,40})s"\s*:\s*\[(\s*"[^[\]{}]{0,8000})\]/dy;
+const FEED = new RegExp(String.raw`\b(${SECRET_ENDING})\s*:\s*\$(\w+)`, 'yi');
+const TYPED_FORM = /^[\w.[\]-]{1,60}=[^\r\n;]*$/;
+const TAG = /<(?:input|meta)\s[^<>]{1,4000}>/iy;
+export const TAG_LEADS = ['<input', '<meta'];
+
+const DECODERS: Partial<Record<string, (written: string) => string | undefined>> = {
+  element: withoutEntities,
+  json: unescapeJson,
+  pair: unescapeJson,
+  nested: unescapeJson,
+  form: (written) => percentDecode(written.replaceAll('+', ' ')),
+};
+
+/** What is written out in a secret's value beside its placeholders, as in `s3cret-{{year}}`. */
+export function besidePlaceholders(name: string, written: string, offset: number): FoundSecret[] {
+  if (!written.includes('{{')) return [];
+  return [...written.matchAll(/\{\{[^{}]+\}\}|([^\s{}\\]{6,})/g)].flatMap(({ 1: value, index }) =>
+    value && isSecretValue(name, value)
+      ? [{ start: offset + index, end: offset + index + value.length, name, value }]
+      : [],
+  );
+}
+
+export function named(text: string, starts: readonly number[]): FoundSecret[] {
+  const found: FoundSecret[] = [];
+  for (const match of matchesAt(NAMED, text, starts)) {
+    const [form, start, end] = matchedGroup(match);
+    const name =
+      (/[\w-]*$/.exec(text.slice(Math.max(0, match.index - 40), match.index))?.[0] ?? '').replace(/^(?:5B|u0026)/, '') +
+      match.groups?.ending;
+    const written = text.slice(start, end);
+    const value = DECODERS[form]?.(written) ?? written;
+    // The word in a class or a link is no element's name.
+    const misplaced =
+      form === 'element' && !/<(?:[\w.-]+:)?[\w-]*$/.test(text.slice(Math.max(0, match.index - 60), match.index));
+    const isNamed = !misplaced && isSecretName(name);
+    if (isNamed && isSecretValue(name, value))
+      found.push({ start, end, name, value, ...(form === 'bare' ? { bare: true } : {}) });
+    else {
+      // In a form, a placeholder's own space ends the value before its braces close.
+      if (isNamed) found.push(...besidePlaceholders(name, written.replace(/\{\{[^{}]*$/, '{{.}}'), start));
+      // A value that is no secret may hold one, as a URL does.
+      NAMED.lastIndex = start;
+    }
+  }
+  return found;
+}
+
+export function inTags(text: string, starts: readonly number[]): FoundSecret[] {
+  return [...matchesAt(TAG, text, starts)].flatMap(({ 0: tag, index }) => {
+    const name = /\btype=["']?password/i.test(tag) ? 'password' : (/\bname=["']?([^"'\s>]+)/i.exec(tag)?.[1] ?? '');
+    const [start, end] = /\b(?:value|content)=["']?((?<=")[^"]*|(?<=')[^']*|[^\s"'>]+)/di.exec(tag)?.indices?.[1] ?? [
+      0, 0,
+    ];
+    const value = tag.slice(start, end);
+    return isSecretName(name) && isSecretValue(name, value)
+      ? [{ start: index + start, end: index + end, name, value }]
+      : [];
+  });
+}
+
+/** The JSON strings, in a stretch of a text, that hold secrets of one name. */
+function stringsIn(text: string, name: string, pattern: RegExp, offset = 0): FoundSecret[] {
+  return [...text.matchAll(pattern)].flatMap(({ 1: written = '', indices }) => {
+    const [start = 0, end = 0] = indices?.[1] ?? [];
+    const value = unescapeJson(written) ?? written;
+    return isSecretValue(name, value) ? [{ start: offset + start, end: offset + end, name, value }] : [];
+  });
+}
+
+/** Lists such as `"recovery_codes": ["…"]`. */
+export function inLists(text: string, starts: readonly number[]): FoundSecret[] {
+  return [...matchesAt(LIST, text, starts)].flatMap(({ 1: name = '', 2: list = '', indices }) =>
+    isSecretName(name) ? stringsIn(list, name, new RegExp(`"(${STRING})"`, 'dg'), indices?.[2]?.[0]) : [],
+  );
+}
+
+/** GraphQL variables that feed an argument such as `password: $p`. */
+export function inVariables(text: string, starts: readonly number[]): FoundSecret[] {
+  const feeds = new Map(
+    [...matchesAt(FEED, text, starts)].slice(0, 20).map(({ 1: name = '', 2: variable }) => [variable, name]),
+  );
+  return [...feeds].flatMap(([variable, name]) =>
+    stringsIn(text, name, new RegExp(`"${variable}"\\s*:\\s*"(${STRING})"`, 'dg')),
+  );
+}
+
+/** A form that was typed, as for `curl -d`, may hold a passphrase with its spaces unescaped. */
+export function inTypedForm(text: string): FoundSecret[] {
+  if (!TYPED_FORM.test(text)) return [];
+  return [...text.matchAll(/(?<=^|&)([\w.[\]-]{1,60})=([^&\s]+ [^&]*)/g)].flatMap(
+    ({ 0: pair, 1: name = '', 2: value = '', index }) =>
+      /pass|pw/i.test(name) && isSecretName(name) && isSecretValue(name, value)
+        ? [{ start: index + name.length + 1, end: index + pair.length, name, value }]
+        : [],
+  );
+}

@@ -1,0 +1,51 @@
+import { disjoint } from '../support/text.js';
+import { looksRandom } from '../tokens/random.js';
+import { besidePlaceholders } from './by-name.js';
+import { type FoundSecret, findSecrets } from './find-secrets.js';
+import { isMessage, isSecretName, isSecretValue } from './secret-names.js';
+
+function inCookies(value: string, onlyFirst: boolean): FoundSecret[] {
+  const pairs = [...value.matchAll(/(?:^|;)\s*([^=;\s]+)=\s*([^;]+)/dg)].slice(0, onlyFirst ? 1 : undefined);
+  return pairs.flatMap(({ 1: name = '', 2: text = '', indices }) => {
+    const [start = 0, end = 0] = indices?.[2] ?? [];
+    const telling =
+      /sess|sid|token|auth|jwt|[cx]srf|remember|login|ident|key|secret|pass/i.test(name) ||
+      looksRandom(text) ||
+      text.length >= 32;
+    return telling && text !== 'deleted' && isSecretValue(name, text) ? [{ start, end, name, value: text }] : [];
+  });
+}
+
+function randomItems(list: string): FoundSecret[] {
+  return [...list.matchAll(/[^\s,]{16,}/g)].flatMap(({ 0: value, index }) =>
+    looksRandom(value) ? [{ start: index, end: index + value.length, name: 'token', value }] : [],
+  );
+}
+
+/** Nearly every message has these, and they hold no secret. */
+const HARMLESS = new Set(['date', 'content-length', 'content-type', 'connection', 'keep-alive', 'accept', 'host']);
+
+const PLAIN_KEY = /idempoten|websocket|cache|surrogate|partition|routing|shard|public|request|dedup|object|row|sort/;
+
+/** The secrets in a header's value. `name` is in lower case. */
+export function findHeaderSecrets(name: string, value: string): FoundSecret[] {
+  if (HARMLESS.has(name)) return [];
+  if (name === 'cookie' || name === 'set-cookie') return inCookies(value, name === 'set-cookie');
+  // A browser's WebSocket can set no other header, so tokens travel in this one.
+  if (name === 'sec-websocket-protocol') return randomItems(value);
+  const isKey = name.endsWith('-key') && !PLAIN_KEY.test(name) && looksRandom(value);
+  if (!isSecretName(name) && !isKey) return findSecrets(value);
+  const start = /^[A-Za-z][\w-]{2,20} +(?=\S)/.exec(value)?.[0].length ?? 0;
+  const secret = value.slice(start);
+  const always = name.endsWith('authorization') ? 'password' : name;
+  if (isSecretValue(always, secret)) return [{ start, end: value.length, name, value: secret }];
+  return disjoint([...findSecrets(value), ...besidePlaceholders(name, secret, start)]);
+}
+
+/** The secrets in a request's URL or body or, given its name, in a header. */
+export const secretsIn = (text: string, header?: string): FoundSecret[] =>
+  header ? findHeaderSecrets(header, text) : findSecrets(text);
+
+/** The same for an answer, which may say "is required" where a request has the secret. */
+export const secretsInAnswer = (text: string, header?: string): FoundSecret[] =>
+  secretsIn(text, header).filter(({ value }) => !isMessage(value));

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { findSecrets, secretsFrom } from '../../packages/core/dist/redaction/find-secrets.js';
+import { SECRET_ENDING } from '../../packages/core/dist/redaction/secret-names.js';
+import { holds } from './support.js';
+
+const oneOf = (list) => fc.constantFrom(...list.split('|'));
+const joined = (...parts) => fc.tuple(...parts).map((all) => all.join(''));
+
+const name = joined(
+  fc.oneof(
+    oneOf('||x_|-|--|a.b-|user|é|a--'),
+    fc.integer({ min: 15, max: 43 }).map((length) => '-'.padEnd(length, 'x')),
+  ),
+  fc.mixedCase(fc.stringMatching(new RegExp(`^(?:${SECRET_ENDING})$`))),
+);
+const value = oneOf(
+  'Zq81xK0pLm42Vb7Tn3Rw9c|hunter22|123456|two words1|true|{{a}}s3cret-x|bob:pa55word|4111111111111111',
+);
+
+/** N stands for a name, and V for a value. */
+const NAMED = String.raw`"N":"V"|"N" : V|"f(N)":{"$bytes":"V"}|\"N\":\"V\"|"N","value":"V"|N='V'|&N=V|u[N]=V|u%5BN%5D=V|<N>V</a>|<N a="b"><![CDATA[V]]>|N: V|"Ns": ["V","V"]|(N: $v) "v":"V"|"N","V"|{"args":["N","V"]}| N V|/N/V|<input name="N" value="V">|<META name=N content=V>`;
+const SHAPED =
+  'eyJhbGciOiJ9.V.V|Bearer V|Basic V|x://V@h|x://u:V@h|/reset/V|/password/reset/V|/verify-email/V|/confirm/V|/activate/V|/magic/V|/invite/V|/unsubscribe/V|/my-token/V|/apikey/V|/bot1:V|hooks.slack.com/services/a/b/V|/api/webhooks/1/V|sk_live_V|rk_test_V|ghp_V|gho_V|ghu_V|ghs_V|ghr_V|github_pat_V|xoxb-V|AKIAV|AIzaV|PRIVATE KEY-----V-----END|?key=V|&key=V|?appid=V|&APPID=V|&app_key=V|?code=V|&code=V|"Card":{"number":"V"|cardNo=V|"pan":"V"|pan=V| -u V| -U=V|"-u","V"| --user V| --proxy-user=V';
+const ESCAPES = [
+  encodeURIComponent,
+  (text) => encodeURIComponent(encodeURIComponent(text)),
+  ...['&quot;', '&#34;', '&#034;', '&#X22;', '\\u0022'].map((quote) => (text) => text.replaceAll('"', quote)),
+  (text) => text.replaceAll('=', '\\u003D'),
+];
+
+const filled = fc
+  .tuple(fc.oneof(oneOf(NAMED), oneOf(SHAPED)), name, value)
+  .map(([form, name, value]) => form.replace(/(?<!E|card)N|(?<!RI)V/g, (it) => (it === 'N' ? name : value)));
+const piece = fc.oneof(
+  { weight: 4, arbitrary: filled },
+  fc.tuple(filled, fc.constantFrom(...ESCAPES)).map(([text, escaped]) => escaped(text)),
+  fc.tuple(filled, fc.nat(30)).map(([text, length]) => text.slice(0, length)),
+  oneOf('author|shipping|design |passed|"|\n|Űass|😀|s|,'),
+);
+const texts = fc.array(joined(piece, oneOf('| | |,|&')), { maxLength: 4 }).map((all) => all.join(''));
+
+function everywhere(text) {
+  const places = [...Array(text.length).keys()];
+  return new Proxy({}, { get: () => places });
+}
+
+test('the places at which the patterns are tried give all that trying them everywhere does', () => {
+  let found = 0;
+  holds(
+    fc.property(texts, (text) => {
+      const secrets = secretsFrom(text, everywhere);
+      found += secrets.length;
+      expect(findSecrets(text)).toEqual(secrets);
+    }),
+    4000,
+  );
+  expect(found).toBeGreaterThan(1500);
+});
+
+test('a secret is found at the end of a text of any length', () => {
+  for (const length of [0, 65_520, 65_523, 65_524, 65_535, 200_000])
+    expect(findSecrets(`${'é'.repeat(length)}&pwd=hunter22`)).toMatchObject([{ start: length + 5, value: 'hunter22' }]);
+});
