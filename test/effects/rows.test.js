@@ -145,6 +145,22 @@ test('a write is unverified where its rows cannot be read, or could be those of 
   expect(await reason({ a, b: { ...b, database: a.database } })).toContain('the same database');
 });
 
+test('rows that cannot be read do not hide a difference in the answer', async (context) => {
+  const { database } = await running('sqlite', context);
+  const side = async (text, database) => ({
+    url: await serve((_, response) => response.end(text)),
+    database,
+    writes: true,
+  });
+  for (const [ofA, ofB] of [
+    [database, 'sqlite:cases.http'],
+    ['sqlite:cases.http', database],
+  ]) {
+    const result = await run({ a: await side('paid', ofA), b: await side('unpaid', ofB) }, [post('samples')]);
+    expect(result.findings.map(({ at }) => at)).toEqual(['body']);
+  }
+});
+
 test('a file that the first write makes was empty before', async (context) => {
   const address = `sqlite:${join(project().dir, 'new.db')}`;
   const b = { url: await serve(shop((sql) => queryAt.sqlite(address, sql))), database: address, writes: true };

@@ -34,6 +34,7 @@ export { Playback } from './effects/playback.js';
 export { isTablePart, isVerb } from './effects/rows/changes.js';
 export { describeChanges, type RowChange } from './effects/rows/describe-changes.js';
 export { isNamed, type WatchedTable, type Watching, watchedTables } from './effects/rows/tables.js';
+export { unreadRows, whyUnread } from './effects/rows/unread.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type Sighting } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';

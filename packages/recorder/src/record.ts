@@ -1,4 +1,4 @@
-import { type Flow, type Golden, listed, type Secrets, type Step } from '#core';
+import { type Flow, type Golden, listed, type Secrets, type Step, whyUnread } from '#core';
 import { type Observed, Observer, type Setup } from '#player';
 import type { Target } from '#targets';
 import { lapsedNotices } from './lapsed.js';
@@ -28,7 +28,7 @@ export function whyUnverified({ observation, noise }: Step): string | undefined 
   if (observation.kind === 'failure') return `A did not answer: ${observation.reason}`;
   if (observation.kind === 'unobserved') return observation.reason;
   if (observation.status === 429) return 'A answered 429: it was limiting the rate';
-  return noise.some((rule) => rule.at === 'status') ? 'A gave several statuses' : undefined;
+  return noise.some((rule) => rule.at === 'status') ? 'A gave several statuses' : whyUnread(observation);
 }
 
 /** A flow keeps the generated values of its golden, so that it asks the same as before. */

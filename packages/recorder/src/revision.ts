@@ -1,4 +1,4 @@
-import { type Golden, isEffect, lineOf, type Observation, type Step, unobserved } from '#core';
+import { type Golden, isEffect, lineOf, type Observation, type Step, unobserved, whyUnread } from '#core';
 import { judgeFlow, type Setup } from '#player';
 import type { Departure } from './drift.js';
 import { keepSteps } from './keep-steps.js';
@@ -52,7 +52,7 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
       ({ behind, at }) => !behind && at !== `header:${setup.buildHeader}` && (watchedAlike || !isEffect(at)),
     );
     if (!successor) revision.lost.push(`"${name}" is no longer in the input`);
-    else if (observation.kind !== 'answer' || observation.status === 429) {
+    else if (observation.kind !== 'answer' || observation.status === 429 || whyUnread(observation)) {
       if (successor.observation.kind === 'answer' || asked(step) !== asked(successor)) revision.added.push(name);
     } else if (!isSameRequest(step, successor)) revision.lost.push(`the request of "${name}" has changed`);
     else if (differences.length > 0)

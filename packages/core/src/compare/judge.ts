@@ -3,6 +3,7 @@ import { compareOutgoing } from '../effects/compare-calls.js';
 import { pairReplies } from '../effects/dependency-values.js';
 import { isCallPart } from '../effects/part-names.js';
 import { compareRows } from '../effects/rows/compare-rows.js';
+import { whyUnread, withoutRows } from '../effects/rows/unread.js';
 import { whyUnplayable } from '../effects/write-reply.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
@@ -183,13 +184,15 @@ export function judge(a: Observation, b: Observation, options: JudgeOptions): Ju
     comparison.differ('no-answer', () => [endingOf(a), b.reason], `B did not answer: ${b.reason}`);
   } else {
     pairReplies(a, b, made, endpoint);
-    compareAnswers(comparison, a, b, options);
+    const unread = whyUnread(a) ?? whyUnread(b);
+    if (unread) compareAnswers(comparison, withoutRows(a), withoutRows(b), options);
+    else compareAnswers(comparison, a, b, options);
     if (comparison.differences.some(isUnrecorded))
       putBehind(
         comparison.differences.filter(({ at }) => !isCallPart(at)),
         'unrecorded-call',
       );
-    comparison.unverified ??= doubtAbout(a, b, options.buildHeader);
+    comparison.unverified ??= unread ?? doubtAbout(a, b, options.buildHeader);
   }
   const { differences, unverified, masked, wording } = comparison;
   return { differences, unverified, masked, wording };

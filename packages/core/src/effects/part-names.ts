@@ -1,5 +1,8 @@
 export const isCallPart = (name: string): boolean => name.startsWith('call:');
 
+/** The part that says why a write's rows are not known. It is never compared. */
+export const UNREAD_ROWS = 'unread-rows';
+
 /** Whether a part is kept only to answer calls from. It is never compared, learned from or shown. */
 export const isPlaybackPart = (name: string): boolean => name.startsWith('reply:') || name.startsWith('startup:');
 

@@ -1,4 +1,4 @@
-import { isPlaybackPart } from '../effects/part-names.js';
+import { isPlaybackPart, UNREAD_ROWS } from '../effects/part-names.js';
 import { readBody } from '../formats/body.js';
 import type { Body } from '../formats/format.js';
 import { bodyTypeOf } from '../formats/plugged.js';
@@ -60,7 +60,7 @@ export class View {
   get others(): ReadonlyMap<string, View> {
     this.further ??= new Map(
       this.answer.parts
-        ?.filter(({ name }) => !isPlaybackPart(name))
+        ?.filter(({ name }) => !isPlaybackPart(name) && name !== UNREAD_ROWS)
         .map(({ name, type, body }) => [name, this.bodyAlone(body, type)]),
     );
     return this.further;

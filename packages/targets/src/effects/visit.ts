@@ -14,6 +14,8 @@ export interface Made extends Arrival {
 export class Visit {
   calls: Made[] = [];
   rows: Part[] = [];
+  /** Why its rows are not known. */
+  unread: string | undefined;
   /** Why its side effects are not known. */
   fault: string | undefined;
   /** As the side gave it. */

@@ -127,13 +127,13 @@ class Watch {
     const { rows } = this;
     const noteFault = (error: unknown): undefined => {
       if (error instanceof UserError) throw error;
-      visit.fault ??= messageOf(error);
+      visit.unread ??= messageOf(error);
     };
     this.wrote = this.hasDependencies;
     await this.scheduler.alone(async (send) => {
       await rows?.before().catch(noteFault);
       await send(visit);
-      if (!visit.fault) visit.rows = (await rows?.after().catch(noteFault)) ?? [];
+      if (!visit.fault && !visit.unread) visit.rows = (await rows?.after().catch(noteFault)) ?? [];
     });
   }
 
