@@ -12,6 +12,7 @@ await build({
     msw: '../vitest/dist/msw/index.js',
     // The code names each of these by a URL from its own file, so they keep the same name from the folder of the chunks.
     'function-host': '../targets/dist/host/function-host.js',
+    'intercept-preload': '../targets/dist/effects/intercept/intercept-preload.js',
     'sqlite-host': '../targets/dist/database/sqlite/sqlite-host.js',
     register: '../vitest/dist/register.js',
     'matchers/setup': '../vitest/dist/matchers/setup.js',

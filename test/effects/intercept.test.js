@@ -77,12 +77,8 @@ test('another address is called as it is and named once, and a connection that e
     'side.mjs': `
 import { connect as h2 } from 'node:http2';
 import { connect } from 'node:net';
-import { Worker } from 'node:worker_threads';
-import { spawn } from 'node:child_process';
 import undici from '${UNDICI}';
 const failing = (it) => new Promise((resolve) => it.on('error', resolve).on('connect', resolve)).then(String);
-new Worker('', { eval: true });
-spawn(process.execPath, ['--version']);
 export const pay = async () => (await fetch('${upstream.url}/pay')).json();
 export const other = async () => (await fetch('${other.url}/pay')).json();
 export const pool = () => new undici.Pool('${upstream.url}').request({ method: 'POST', path: '/pool' }).catch(String);
@@ -94,10 +90,60 @@ export const socket = () => failing(connect(${new URL(upstream.url).port}, '127.
   const result = await noticing(diff, { cwd, config, cases: calls('pay', 'other', 'pool', 'http2', 'socket') });
   expect(Object.values(outcomes(result))).toEqual(['matched', 'matched', 'unverified', 'unverified', 'unverified']);
   expect(result.notices.filter((it) => it.includes(new URL(other.url).host))).toHaveLength(1);
-  for (const words of ['Set dependencies.payments.env', 'B started a child process', 'B started a worker thread'])
-    expect(result.notices.join()).toContain(words);
+  expect(result.notices.join()).toContain('Set dependencies.payments.env');
   expect(upstream.seen.map(({ path }) => path)).toEqual(['/pay']);
   expect(other.seen[0].headers).not.toHaveProperty('traceparent');
+});
+
+test("a side's threads and Node processes are intercepted, and another program is refused", async () => {
+  const upstream = await payments();
+  const source = (isB) => `
+import { execFileSync, execSync, fork, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+const pay = "fetch('${upstream.url}/pay', { method: 'POST' })";
+const raw = "require('net').connect(${new URL(upstream.url).port}, '127.0.0.1').on('error', () => {})";
+const ended = async (it) => void (await once(it, 'exit'));
+export const both = () => ended(new Worker(pay, { eval: true }));
+export const thread = () => ${isB} && ended(new Worker(new URL('./pay.mjs', import.meta.url))) || Promise.resolve();
+export const child = () => ${isB} && ended(fork('pay.mjs', { env: {} })) || Promise.resolve();
+export const waited = () => void (${isB} && execFileSync('node', ['-e', pay]));
+export const socket = () => ${isB} && ended(spawn('node', ['-e', raw])) || Promise.resolve();
+export const shell = () => { try { ${isB} && execSync('node pay.mjs'); } catch {} };`;
+  const { dir: cwd } = project({
+    'a.mjs': source(false),
+    'b.mjs': source(true),
+    'pay.mjs': `await fetch('${upstream.url}/pay', { method: 'POST' });`,
+  });
+  const run = (cases, env) =>
+    diff({
+      cwd,
+      config: { effects, dependencies: { payments: { url: upstream.url, env } } },
+      a: { module: './a.mjs' },
+      b: { module: './b.mjs' },
+      cases,
+    });
+  expect(outcomes(await run(calls('both', 'thread', 'child', 'waited', 'socket', 'shell')))).toEqual({
+    both: 'matched',
+    thread: 'diverged',
+    child: 'diverged',
+    waited: 'diverged',
+    socket: 'unverified',
+    shell: 'unverified',
+  });
+  expect(outcomes(await run(calls('shell'), 'PAYMENTS'))).toEqual({ shell: 'diverged' });
+  expect(upstream.seen).toHaveLength(1);
+});
+
+test("B's call outside the base path is a finding, and goldens in which A called nothing prove nothing", async () => {
+  const upstream = await payments();
+  const side = (path) => ({ function: { pay: async () => void (path && (await fetch(upstream.url + path))) } });
+  const config = { effects, dependencies: { payments: { url: `${upstream.url}/v1` } } };
+  const options = { cwd: project().dir, config, cases: calls('pay') };
+  expect(outcomes(await diff({ ...options, a: side('/v1/pay'), b: side('/pay') }))).toEqual({ pay: 'diverged' });
+  expect(upstream.seen.map(({ path }) => path)).toEqual(['/v1/pay']);
+  await record({ ...options, a: side() });
+  expect((await replay({ cwd: options.cwd, config, b: side() })).verdict).toBe('unproven');
 });
 
 test("functions in this process are told from each other, from the user's msw server and from other code", async () => {

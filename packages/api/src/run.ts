@@ -138,8 +138,15 @@ export function testGoldens(
 ): Promise<RunResult> {
   const heldBack = whyHeldFromB(project, b);
   const flows = goldens.map(({ golden, selected }) => ({ flow: golden, selected }));
-  return new Run(project, options).play(options.contract ? 'contract' : 'test', { b }, flows, true, (setup, watched) =>
-    (options.contract ? runContract : runTest)(goldens, watched, setup, heldBack),
+  return new Run(project, options).play(
+    options.contract ? 'contract' : 'test',
+    { b },
+    flows,
+    true,
+    async (setup, watched) => {
+      await (options.contract ? runContract : runTest)(goldens, watched, setup, heldBack);
+      if (!options.contract) project.sides.tellOfUncalled();
+    },
   );
 }
 

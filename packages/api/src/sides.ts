@@ -200,12 +200,14 @@ export class Sides {
     });
   }
 
-  /** After a whole run on A: a dependency that neither it nor a golden called is probably reached some other way. */
+  /** After a whole run on A, or a run against its goldens: a dependency that neither it nor a golden called is probably reached some other way. */
   tellOfUncalled(): void {
     const uncalled = Object.keys(this.config.dependencies ?? {}).filter((name) => !this.memory.called.has(name));
     if (uncalled.length === 0 || this.isDatabase('a')) return;
     const parts = this.context.recorded().flatMap((it) => (it.kind === 'answer' && it.parts) || []);
-    for (const name of uncalled.filter((it) => !parts.some((part) => part.name === `call:${it}`)))
+    for (const name of uncalled.filter(
+      (it) => !parts.some((part) => [`call:${it}`, `startup:${it}`].includes(part.name)),
+    ))
       this.context.notify(
         `A never called the stand-in for ${name}, so it may be calling ${name} itself. Check that A takes the address from "env" or "port" in dependencies.${name}, and that a case leads to a call`,
         true,

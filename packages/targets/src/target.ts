@@ -20,14 +20,14 @@ export interface CallOptions extends ObserveOptions {
 export interface Surroundings {
   /** These win over its own variables. */
   env: Record<string, string>;
-  /** Each dependency's declared URL, and the address that takes its place. */
-  standIns: readonly { name: string; url: string; address: string }[];
+  /** Each dependency's declared URL, the address that takes its place, and the variable that holds it. */
+  standIns: readonly { name: string; url: string; address: string; variable?: string }[];
   /** For a side whose calls are intercepted. */
   tell?(bypass: Bypass): void;
 }
 
-/** A call that no stand-in got: it `passed` to a host that is no dependency, or `escaped` the hooks on its way to one, or may come from what the side `started`. */
-export type Bypass = { passed: string } | { escaped: string } | { started: string };
+/** A call that no stand-in got: it `passed` to a host that is no dependency, or `escaped` the hooks on its way to one, or may come from a program that the side `started`. */
+export type Bypass = { passed: string } | { escaped: string; started?: true } | { started: true };
 
 /** A target that is running. */
 export interface Instance {

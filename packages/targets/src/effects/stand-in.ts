@@ -16,6 +16,7 @@ import { listen } from '../http/listen.js';
 import { HOP_BY_HOP, isSendable } from '../http/wire.js';
 import type { Surroundings } from '../target.js';
 import { neutralOrigin, originSwaps, type Swaps, swapped, swappedText, uncompressed } from './addresses.js';
+import { ESCAPE_HEADER } from './intercept/escape.js';
 
 /** A call that has come to a stand-in, with no address of the stand-in's in it. */
 export interface Arrival extends Outgoing {
@@ -44,6 +45,8 @@ interface Options {
   verbatim?: boolean;
 }
 
+/** Begins the path of a call outside the base path, so that it equals no call within. */
+const OUTSIDE = '/(outside-base-path)';
 const UNPASSED = new Set([...HOP_BY_HOP, 'host', 'content-length', 'transfer-encoding', 'upgrade', 'expect']);
 const endToEnd = (headers: readonly Header[]): Header[] => headers.filter(([name]) => !UNPASSED.has(name));
 
@@ -98,7 +101,7 @@ async function openOne(name: string, config: DependencyConfig, options: Options,
     const within = isWithin(target) && isWithin(new URL(`http://host${target}`).pathname);
     const sent: OutgoingRequest = {
       method: incoming.method ?? 'GET',
-      url: within ? target.slice(base.length) : target,
+      url: within ? target.slice(base.length) : OUTSIDE + target,
       headers: endToEnd(lowerCased(incoming.rawHeaders)),
       body: body ?? Buffer.alloc(0),
     };
@@ -106,16 +109,17 @@ async function openOne(name: string, config: DependencyConfig, options: Options,
     const known = `http://${incoming.headers.host}`;
     const alias = known !== origin && config.port && URL.canParse(known) && new URL(known).port ? known : undefined;
     const hidden = alias ? [...between(alias, neutral), ...hiding] : hiding;
-    const fault = !body
-      ? `a call to ${name} is larger than ${LIMITS.body >> 20} MiB`
-      : within
-        ? undefined
-        : `a call to ${name} lies outside its base path, ${base}`;
+    let fault: string | undefined;
+    if (incoming.headers[ESCAPE_HEADER])
+      fault = `a thread or a child process could call ${name} in a way that equiv cannot intercept, and was refused`;
+    else if (!body) fault = `a call to ${name} is larger than ${LIMITS.body >> 20} MiB`;
+    else if (!within) fault = `a call to ${name} lies outside its base path, ${base}`;
     const reply = await answer({
       dependency: name,
       request: { ...swapped(plain(sent), hidden), url: swappedText(sent.url, hidden) },
       ignored: !isHeeded(sent.method, sent.url) || !isHeeded(sent.method, target),
-      fault,
+      // A's answer would rest on the refusal. For B it is a call that A does not make.
+      fault: body && !within && options.side === 'b' ? undefined : fault,
       forward: async () => fault ?? forward(sent),
     });
     send(
@@ -155,7 +159,7 @@ export async function openStandIns(
   }
   return {
     env: Object.fromEntries(all.flatMap(({ variable, address }) => (variable ? [[variable, address]] : []))),
-    standIns: all.map(({ name, url, address }) => ({ name, url, address })),
+    standIns: all.map(({ name, url, address, variable }) => ({ name, url, address, variable })),
     swaps: all.flatMap(({ hiding }) => hiding),
     close,
   };

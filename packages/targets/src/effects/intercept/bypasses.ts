@@ -18,12 +18,13 @@ export function heedingBypasses<Own extends Target>(target: Own, { memory, notif
         notifyOnce(bypass.passed, message);
         return;
       }
-      if ('started' in bypass) {
-        const message = `${side} started ${bypass.started}, whose calls equiv cannot intercept. If it calls a dependency, it must take the address from that dependency's "env"`;
+      if (!('escaped' in bypass)) {
+        const message = `${side} started a child process, whose calls equiv cannot intercept. If it calls a dependency, it must take the address from that dependency's "env"`;
         notifyOnce(message, message);
         return;
       }
-      fault = `${side} connects to ${bypass.escaped} in a way that equiv cannot intercept, and was refused`;
+      const deed = bypass.started ? 'starts a child process, which could call' : 'connects to';
+      fault = `${side} ${deed} ${bypass.escaped} in a way that equiv cannot intercept, and was refused`;
       notifyOnce(
         fault,
         `${fault}. Set dependencies.${bypass.escaped}.env, and take the address from that variable`,

@@ -2,6 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import { Agent, type ClientRequest, type IncomingMessage, type ServerResponse } from 'node:http';
 import { connect, isIPv6, Socket } from 'node:net';
+import { hookOffspring } from './offspring.js';
 import { contexts, current } from './scope.js';
 
 interface Address {
@@ -76,6 +77,5 @@ export function hookNode(): void {
   hookAgents();
   hookSockets();
   followRequests();
-  subscribe('child_process', () => current()?.scope.tell({ started: 'a child process' }));
-  subscribe('worker_threads', () => current()?.scope.tell({ started: 'a worker thread' }));
+  hookOffspring();
 }

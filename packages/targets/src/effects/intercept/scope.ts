@@ -23,14 +23,24 @@ export class Scope {
     return standIn;
   }
 
-  /** Why a connection may not be made. One to a dependency's host is in order only for a call outside its base path. */
+  /** Why a connection may not be made. */
   refusal(url: URL): string | undefined {
     const place = placeOf(url);
     if (this.ended && this.routes.some(({ address }) => placeOf(address) === place)) return 'the run has ended';
-    const escaped = this.passed.has(place) ? undefined : this.routes.find((it) => placeOf(it.url) === place)?.name;
+    const escaped = this.routes.find((it) => placeOf(it.url) === place)?.name;
     if (escaped === undefined) return undefined;
     this.tell({ escaped });
     return `a connection to ${escaped} cannot be intercepted`;
+  }
+
+  /** Throws unless a program that takes no hooks has each stand-in's address in its environment, and is not told another. */
+  admit(command: string): void {
+    const exposed = this.routes.find(
+      ({ url, address, variable }) =>
+        !variable || process.env[variable] !== address || command.includes(new URL(url).host),
+    );
+    this.tell({ started: true, ...(exposed && { escaped: exposed.name }) });
+    if (exposed) throw new Error(`equiv: a child process could call ${exposed.name}, and cannot be intercepted`);
   }
 }
 
@@ -45,6 +55,8 @@ let ofProcess: Context | undefined;
 
 /** Whose code is running. Undefined for equiv's own, and for the user's other tests. */
 export const current = (): Context | undefined => contexts.getStore() ?? ofProcess;
+
+export const ownsProcess = (): boolean => ofProcess !== undefined;
 
 /** Says that all code in this process is that of the side which is running now. */
 export function claimProcess(): void {
