@@ -38,6 +38,8 @@ export const segmentsOf = (url: string): string[] =>
     .filter((segment) => !PREFIX.test(segment));
 
 function shape(written: string): string {
+  if (/^[a-z_-]{0,11}$/.test(written)) return written;
+  if (/^\d+$/.test(written)) return '{id}';
   // A session may ride on a segment, as in `cart;jsessionid=…`.
   const segment = written.replace(/;([^;=]+)=[^;]*/g, (pair, name) => (isSecretName(name) ? '' : pair));
   if (segment === '') return segment;
@@ -99,7 +101,8 @@ export class Endpoints {
     return endpoint;
   }
 
-  private find(request: HttpRequest): Endpoint {
+  /** As `of`, for a request that is asked about once. */
+  find(request: HttpRequest): Endpoint {
     const { method } = request;
     const sql = sqlOf(request);
     if (isCall(request)) return { name: `${CALL} ${request.url}`, read: sql === undefined || isReadingSql(sql) };

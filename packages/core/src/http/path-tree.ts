@@ -53,6 +53,7 @@ export class PathTree {
 
   /** The path that a request fits: one that has its method if any does, and a literal segment before a parameter. */
   find(method: string, path: string): string | undefined {
+    if (this.root.literals.size + this.root.templates.length === 0) return undefined;
     let other: string | undefined;
     for (const { paths } of matches(this.root, path.split('/'), 0)) {
       if (paths.has(method)) return paths.get(method);

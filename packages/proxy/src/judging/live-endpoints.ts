@@ -56,7 +56,7 @@ export class LiveEndpoints {
   }
 
   of(request: HttpRequest, notFound: boolean): { endpoint: LiveEndpoint; read: boolean } {
-    const { name, read } = this.endpoints.of(request);
+    const { name, read } = this.endpoints.find(request);
     let endpoint = this.known.get(name);
     if (endpoint) return { endpoint, read };
     const group = this.endpoints.groupOf(name);

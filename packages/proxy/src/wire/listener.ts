@@ -9,6 +9,7 @@ const https = lazy<typeof import('node:https')>('node:https');
 export function createServer(tls: TlsFiles | undefined): Server {
   const options = {
     maxHeaderSize: LIMITS.headers,
+    highWaterMark: 64 * 1024,
     requestTimeout: 0,
     headersTimeout: 120_000,
     keepAliveTimeout: 620_000,

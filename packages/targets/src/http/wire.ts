@@ -40,7 +40,7 @@ export const IDLE_MS = 1000;
 export function wireHeader(headers: readonly string[], name: string): string | undefined {
   for (let at = 0; at < headers.length; at += 2) {
     const key = headers[at] as string;
-    if (key.length === name.length && key.toLowerCase() === name) return headers[at + 1];
+    if (key.length === name.length && (key === name || key.toLowerCase() === name)) return headers[at + 1];
   }
   return undefined;
 }
