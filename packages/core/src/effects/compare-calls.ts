@@ -7,6 +7,7 @@ import { descend, itemsAt } from '../places/place-tree.js';
 import { distinct } from '../support/collections.js';
 import { fieldOf, isFields, type Value } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
+import type { Difference } from '../vocabulary/outcome.js';
 import { isSameOutline, type Leaves, leavesOf, outlineOf } from './likeness.js';
 import { dependencyOf } from './part-names.js';
 import { type ByEndpoint, callPartsOf, listsIn } from './parts.js';
@@ -121,19 +122,47 @@ function ruled<Kept extends Value>(comparison: Comparison, a: Kept, b: Kept, at:
   return isSettled(comparison, ours, theirs, at, attached) ? undefined : [ours, theirs];
 }
 
+/** The calls to an endpoint that only one side has. */
+interface Lone {
+  endpoint: string;
+  calls: readonly Value[];
+  difference: Difference;
+}
+
+/** The same bodies under another method or path have one cause. The skipped call shows once the new one is accepted. */
+function joinMoved(skipped: readonly Lone[], added: Lone[]): void {
+  const bodiesOf = ({ calls }: Lone): Leaves => leavesOf(calls.map((it) => (isFields(it) && it.body) || null));
+  for (const old of skipped) {
+    const index = added.findIndex(
+      (it) => it.calls.length === old.calls.length && isSameOutline(bodiesOf(old), bodiesOf(it)),
+    );
+    if (index < 0) continue;
+    const [moved] = added.splice(index, 1) as [Lone];
+    moved.difference.summary += `. It takes the place of ${old.endpoint}`;
+    old.difference.behind = ['unrecorded-call'];
+  }
+}
+
 function compareDependency(comparison: Comparison, part: string, a: ByEndpoint, b: ByEndpoint, at: At): void {
   const listOf = (lists: ByEndpoint, endpoint: string) => (fieldOf(lists, endpoint) ?? []) as Value[];
   // Single calls come first: the made values that they pair tell the others apart.
   const endpoints = distinct([...Object.keys(a), ...Object.keys(b)]).sort(
     (one, other) => listOf(a, one).length - listOf(a, other).length,
   );
+  const [skipped, added]: [Lone[], Lone[]] = [[], []];
   for (const endpoint of endpoints) {
     const inner = descend(at, endpoint, listOf(a, endpoint));
+    const next = comparison.differences.length;
     comparison.path.push(endpoint);
     const lists = ruled(comparison, listOf(a, endpoint), listOf(b, endpoint), inner);
     if (lists) new Calls(comparison, `${dependencyOf(part)} ${endpoint}`, ...lists, inner).compare();
     comparison.path.pop();
+    const difference = comparison.differences[next];
+    if (difference?.kind === 'unrecorded-call') added.push({ endpoint, difference, calls: listOf(b, endpoint) });
+    else if (difference?.kind === 'call' && listOf(b, endpoint).length === 0)
+      skipped.push({ endpoint, difference, calls: listOf(a, endpoint) });
   }
+  joinMoved(skipped, added);
 }
 
 /** Compares what the sides asked of their dependencies. Calls pair within their endpoint, in any order. */
