@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
 import { diff, record, test as replay } from 'equiv';
 import { HttpResponse, http } from 'msw';
 import { setupServer } from 'msw/node';
@@ -9,6 +11,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { project, ROOT, reads } from '../support/project.js';
 import { json, serve } from '../support/server.js';
 
+const EarlyWorker = Worker;
 const effects = { settle: '0ms' };
 const UNDICI = pathToFileURL(join(ROOT, 'node_modules/undici/index.js'));
 const payments = () => serve(({ path }) => json({ paid: path }));
@@ -144,6 +147,19 @@ test("B's call outside the base path is a finding, and goldens in which A called
   expect(upstream.seen.map(({ path }) => path)).toEqual(['/v1/pay']);
   await record({ ...options, a: side() });
   expect((await replay({ cwd: options.cwd, config, b: side() })).verdict).toBe('unproven');
+});
+
+test('a changed method is one finding, and a worker that cannot be hooked is stopped', async () => {
+  const upstream = await payments();
+  const pay = async (method) => void (await fetch(`${upstream.url}/pay`, { method, body: 'amount=5' }));
+  const work = () => once(new EarlyWorker(`fetch('${upstream.url}/work')`, { eval: true }), 'exit').then(() => {});
+  const [a, b] = [{ function: { pay: () => pay('POST'), work() {} } }, { function: { pay: () => pay('PUT'), work } }];
+  const config = { effects, dependencies: { payments: { url: upstream.url } } };
+  const result = await diff({ cwd: project().dir, config, a, b, cases: calls('pay', 'work') });
+  expect(result.findings.map(({ summary }) => summary)).toEqual([
+    'B calls payments PUT /pay, and A does not. It takes the place of POST /pay',
+  ]);
+  expect([outcomes(result).work, upstream.seen.length]).toEqual(['unverified', 1]);
 });
 
 test("functions in this process are told from each other, from the user's msw server and from other code", async () => {

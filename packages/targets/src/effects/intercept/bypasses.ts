@@ -23,7 +23,7 @@ export function heedingBypasses<Own extends Target>(target: Own, { memory, notif
         notifyOnce(message, message);
         return;
       }
-      const deed = bypass.started ? 'starts a child process, which could call' : 'connects to';
+      const deed = bypass.started ? 'starts a process or a thread, which could call' : 'connects to';
       fault = `${side} ${deed} ${bypass.escaped} in a way that equiv cannot intercept, and was refused`;
       notifyOnce(
         fault,

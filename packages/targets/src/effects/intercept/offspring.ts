@@ -1,4 +1,5 @@
 import childProcess, { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import { syncBuiltinESMExports } from 'node:module';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -50,14 +51,28 @@ function hookSpawnSync(): void {
 }
 
 function hookWorkers(): void {
+  let isHooking = false;
   threads.Worker = new Proxy(threads.Worker, {
     construct(Worker, [file, options]: [string, WorkerOptions?], kind) {
       const scope = current()?.scope;
       if (!scope) return Reflect.construct(Worker, [file, options], kind);
       // Only a worker with an environment of its own reads NODE_OPTIONS.
       const env = preloading(scope, typeof options?.env === 'object' ? options.env : undefined);
-      return Reflect.construct(Worker, [file, { ...options, env }], kind);
+      isHooking = true;
+      try {
+        return Reflect.construct(Worker, [file, { ...options, env }], kind);
+      } finally {
+        isHooking = false;
+      }
     },
+  });
+  // Code that shares this process may have taken the class before it was hooked. Node's loader has a thread of its own.
+  subscribe('worker_threads', (message) => {
+    const { worker } = message as { worker: threads.Worker };
+    const scope = current()?.scope;
+    if (!scope || isHooking || worker.constructor.name === 'InternalWorker') return;
+    void worker.terminate();
+    for (const { name } of scope.routes) scope.tell({ escaped: name, started: true });
   });
 }
 
