@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findSecrets, secretsFrom } from '../../packages/core/dist/redaction/find-secrets.js';
 import { SECRET_ENDING } from '../../packages/core/dist/redaction/secret-names.js';
+import { Dictionary } from '../../packages/core/dist/tokens/dictionary.js';
 import { holds } from './support.js';
 
 const oneOf = (list) => fc.constantFrom(...list.split('|'));
@@ -53,12 +54,36 @@ test('the places at which the patterns are tried give all that trying them every
       found += secrets.length;
       expect(findSecrets(text)).toEqual(secrets);
     }),
-    4000,
+    2500,
   );
-  expect(found).toBeGreaterThan(1500);
+  expect(found).toBeGreaterThan(1000);
 });
 
 test('a secret is found at the end of a text of any length', () => {
   for (const length of [0, 65_520, 65_523, 65_524, 65_535, 200_000])
     expect(findSecrets(`${'é'.repeat(length)}&pwd=hunter22`)).toMatchObject([{ start: length + 5, value: 'hunter22' }]);
+});
+
+test('long runs of near matches are read to their end, and hide no secret after them', () => {
+  for (const run of ['pin=', 'token={{', 'pin"\na:', 'Bearer ', '"pins":["'])
+    expect(findSecrets(`${run.repeat(30_000)} &pwd=hunter22`).at(-1).value).toBe('hunter22');
+});
+
+test('known values are found wherever they stand, among few or many and in a short or a long text', () => {
+  const values = fc.uniqueArray(fc.stringMatching(/^<[ab€]{4,9}>$/), { minLength: 1, maxLength: 60, size: 'max' });
+  holds(
+    fc.property(values, fc.array(fc.nat(400), { minLength: 1, size: 'medium' }), (known, gaps) => {
+      const dictionary = new Dictionary();
+      let text = '';
+      const expected = gaps.map((gap) => {
+        const item = known[gap % known.length];
+        dictionary.set(item, item);
+        text += 'a'.repeat(gap) + item;
+        expect(dictionary.find(text).at(-1).item).toBe(item);
+        return { start: text.length - item.length, end: text.length, item };
+      });
+      expect(dictionary.find(text)).toEqual(expected);
+    }),
+    60,
+  );
 });

@@ -11,7 +11,7 @@ const VALUE_FORMS = [
   String.raw`(?:\\")?\s*:\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
   String.raw`"\s*(?:,|:\s*\{)\s*"value"\s*:\s*"(?<pair>${STRING})"`,
   String.raw`"\s*:\s*(?<bare>\d{3,})(?![\d.eE])`,
-  String.raw`"(?:\r?\n[\w-]+:.*)*\r?\n\r?\n(?<part>[^\r\n]+)`,
+  String.raw`"(?:\r?\n[\w-]+:.*){0,100}\r?\n\r?\n(?<part>[^\r\n]+)`,
   String.raw`'?\s*[:=]\s*(?<quote>["'])(?<quoted>[^"'\r\n\\]*)\k<quote>`,
   String.raw`(?:(?:\]|%5D)?(?:\[|%5B)(?:first|second))?(?:\]|%5D)?=(?<form>[^&\s"'<>;\\]+(?:'[\w%!*+-][^&\s"'<>;\\]*)*)`,
   String.raw`(?:\s[^<>]{0,300})?>(?:<!\[CDATA\[)?(?<element>[^<>]+?)(?=</|\]\]>)`,
@@ -42,8 +42,11 @@ export function besidePlaceholders(name: string, written: string, offset: number
   );
 }
 
+/** The secrets that follow their names. */
 export function named(text: string, starts: readonly number[]): FoundSecret[] {
   const found: FoundSecret[] = [];
+  // Values that lie one inside the other thousands deep would take too long to read, so the rest of them is hidden.
+  let patience = 500_000 + 8 * text.length;
   for (const match of matchesAt(NAMED, text, starts)) {
     const [form, start, end] = matchedGroup(match);
     const name =
@@ -55,7 +58,8 @@ export function named(text: string, starts: readonly number[]): FoundSecret[] {
     const misplaced =
       form === 'element' && !/<(?:[\w.-]+:)?[\w-]*$/.test(text.slice(Math.max(0, match.index - 60), match.index));
     const isNamed = !misplaced && isSecretName(name);
-    if (isNamed && isSecretValue(name, value))
+    patience -= written.length;
+    if ((isNamed && isSecretValue(name, value)) || (form === 'form' && patience < 0 && written.length > 1000))
       found.push({ start, end, name, value, ...(form === 'bare' ? { bare: true } : {}) });
     else {
       // In a form, a placeholder's own space ends the value before its braces close.

@@ -7,7 +7,7 @@ import { matchedGroup, matchesAt } from './matches.js';
 const PATH_WORD =
   '[\\w-]{0,20}(?:token|secret|api-?key)|reset(?:[-_]password)?|password[-_/]reset|verify(?:-email)?|confirm|activate|magic(?:-link)?|invite|unsubscribe';
 
-/** Each pattern, after all that a match of it may begin with. One may also begin just before a word that ends as a secret's name. */
+/** Each pattern, after all that a match of it may begin with. One may also begin at the slash before a secret's name. */
 const SHAPES: [leads: string[], pattern: string][] = [
   [['eyJ'], `(?<jwt>${JWT})`],
   [['Bearer ', 'Basic '], String.raw`(?:Bearer|Basic) (?<authorization>(?=[\w+/=.~-]{0,60}[\d=])[\w+/=.~-]{8,})`],

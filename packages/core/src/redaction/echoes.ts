@@ -84,58 +84,62 @@ function runAt(text: string, found: Span, offset: number): Span {
 
 /** Knows secrets by their values, and finds them again however they are written. */
 export class Echoes {
-  private readonly wholes = new Dictionary<Entry>();
-  private readonly pieces = new Dictionary<Entry>();
+  /** Each exchange has several `Echoes`, and most never learn a secret. */
+  private known?: Record<'wholes' | 'pieces', Dictionary<Entry>>;
 
   get size(): number {
-    return this.wholes.size;
+    return this.known?.wholes.size ?? 0;
   }
 
   /** The mark of the secret that a text is a spelling of. */
   markOf(text: string): string | undefined {
-    const entry = this.wholes.get(text);
+    const entry = this.known?.wholes.get(text);
     return entry?.form === 'whole' ? entry.mark : undefined;
   }
 
   add(value: string, mark: string): void {
-    if (!isTelling(value) || this.wholes.get(value)?.value === value) return;
+    if (!isTelling(value) || this.known?.wholes.get(value)?.value === value) return;
+    this.known ??= { wholes: new Dictionary(), pieces: new Dictionary() };
+    const { wholes, pieces } = this.known;
     const enter = (into: Dictionary<Entry>, text: string, form: Entry['form'], offset = 0): void => {
       if (text === value || !into.get(text)) into.set(text, { value, mark, form, offset });
     };
-    for (const text of spellings(value)) enter(this.wholes, text, 'whole');
+    for (const text of spellings(value)) enter(wholes, text, 'whole');
     const bytes = Buffer.from(value);
     const hex = bytes.toString('hex');
-    for (const text of [hex, hex.toUpperCase()]) enter(this.wholes, text, 'hex');
+    for (const text of [hex, hex.toUpperCase()]) enter(wholes, text, 'hex');
     for (const lead of [0, 1, 2]) {
       // The signs that the secret alone decides.
       const [from, to] = [Math.ceil((lead * 4) / 3), Math.floor(((lead + bytes.length) * 4) / 3)];
       const shifted = Buffer.concat([Buffer.alloc(lead), bytes]);
       for (const coding of ['base64', 'base64url'] as const)
-        enter(this.wholes, shifted.toString(coding).slice(from, to), 'base64', from);
+        enter(wholes, shifted.toString(coding).slice(from, to), 'base64', from);
     }
     if (value.length < 16 || /[\s@]/.test(value) || isWords(value)) return;
     if (isKind('hex', value)) {
-      if (/[a-f]/.test(value)) enter(this.wholes, value.toUpperCase(), 'upper');
-      if (/[A-F]/.test(value)) enter(this.wholes, value.toLowerCase(), 'lower');
+      if (/[a-f]/.test(value)) enter(wholes, value.toUpperCase(), 'upper');
+      if (/[A-F]/.test(value)) enter(wholes, value.toLowerCase(), 'lower');
     }
     // All but the signature of a JWT is public, and much the same in the next one.
     const first = isKind('jwt', value) ? value.lastIndexOf('.') + 1 : 0;
     for (let at = first; at + PIECE.length <= value.length; at += PIECE.step)
       if (at < first + REACH || at > value.length - REACH)
-        enter(this.pieces, value.slice(at, at + PIECE.length), 'part', at);
+        enter(pieces, value.slice(at, at + PIECE.length), 'part', at);
   }
 
   /** They may overlap. */
   find(layers: readonly Layer[]): Echo[] {
+    if (!this.known) return [];
+    const { wholes, pieces } = this.known;
     const echoes: Echo[] = [];
-    for (const { text, origin } of this.size > 0 ? layers : []) {
+    for (const { text, origin } of layers) {
       let reached = 0;
       const found = ({ value, mark, form }: Entry, span: Span | undefined): void => {
         if (!span) return;
         const { start, end } = origin(span);
         echoes.push({ start, end, value, mark, form, text: text.slice(span.start, span.end) });
       };
-      for (const hit of this.wholes.find(text)) {
+      for (const hit of wholes.find(text)) {
         const { form, value, offset } = hit.item;
         if (form === 'base64' && hit.start >= reached) {
           const run = runAt(text, hit, offset);
@@ -145,7 +149,7 @@ export class Echoes {
           found(hit.item, hit);
       }
       reached = 0;
-      for (const { start, item } of this.pieces.find(text)) {
+      for (const { start, item } of pieces.find(text)) {
         const part = start >= reached ? partAt(text, start, item) : undefined;
         reached = part?.end ?? reached;
         found(item, part);

@@ -29,6 +29,7 @@ export interface Layer {
 }
 
 function peeled(outer: Layer): Layer | undefined {
+  if (!outer.text.includes('%') && !outer.text.includes('&') && !outer.text.includes('\\')) return undefined;
   /** Where each escape ends in the new text, and how much shorter that is by then. */
   const ends: number[] = [];
   const shifts: number[] = [];

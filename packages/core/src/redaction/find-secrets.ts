@@ -40,7 +40,8 @@ function wordStart(text: string, at: number): number {
   return start;
 }
 
-const merged = (one: number[], other: number[]): number[] => one.concat(other).sort((a, b) => a - b);
+const merged = (one: number[], other: number[]): number[] =>
+  one.length === 0 || other.length === 0 ? one.concat(other) : one.concat(other).sort((a, b) => a - b);
 
 function startsIn(text: string): Starts | undefined {
   const leads = LEADS.in(text);
@@ -51,8 +52,15 @@ function startsIn(text: string): Starts | undefined {
     return ENDING.test(text);
   });
   const words = endings.map((at) => wordStart(text, at));
-  const before = words.map((at) => at - 1);
-  return { endings, lists: before, words: merged(words, logins), shapes: merged(shapes, before), tags, escapes };
+  const after = (sign: string): number[] => words.filter((at) => text[at - 1] === sign).map((at) => at - 1);
+  return {
+    endings,
+    lists: after('"'),
+    words: merged(words, logins),
+    shapes: merged(shapes, after('/')),
+    tags,
+    escapes,
+  };
 }
 
 function inPlain(text: string, starts: Starts | undefined): FoundSecret[] {

@@ -1,54 +1,67 @@
-/** Signs are told apart by their last five bits, which are the same in both letter cases. Three of them make a key. */
-const KEYS = 1 << 15;
-const rolled = (key: number, code: number): number => ((key << 5) | (code & 31)) & (KEYS - 1);
-const folded = (code: number): number => code | 32;
+import { lowBytesOf } from '../support/low-bytes.js';
 
-/** Bytes are read much faster than a string is. Most texts fit in here. */
-const scratch = Buffer.allocUnsafeSlow(1 << 16);
+/** The last five bits of a letter are the same in both its cases. */
+const slotOf = (fourSigns: number): number => Math.imul(fourSigns & 0x1f1f1f1f, 0x9e3779b1) >>> 15;
+const pairAt = (bytes: DataView, at: number): number =>
+  ((bytes.getUint8(at) & 31) << 5) | (bytes.getUint8(at + 1) & 31);
+
+/** Marks the first four of some signs, of which an undefined one may be any. */
+function enter(sieve: Uint8Array, codes: readonly (number | undefined)[], at = 0, signs = 0): void {
+  const code = codes[at];
+  if (at === 4) sieve[slotOf(signs)] = 1;
+  else for (let it = code ?? 0; it <= (code ?? 31); it++) enter(sieve, codes, at + 1, signs | (it << (8 * at)));
+}
+
+/** The next of every second place at which a word may stand, or the end. */
+function sift(sieve: Uint8Array, bytes: DataView, from: number, end: number): number {
+  let at = from;
+  while (at < end && sieve[slotOf(bytes.getInt32(at, true))] === 0) at += 2;
+  return at;
+}
+
+function standsAt(bytes: DataView, at: number, codes: readonly number[]): boolean {
+  for (let sign = 0; sign < codes.length; sign++) if ((bytes.getUint8(at + sign) | 32) !== codes[sign]) return false;
+  return true;
+}
 
 /**
- * Finds where some words stand, in any letter case, in one pass that costs the same however many they are. It may name
- * other places too. A word of two signs is found only where another sign follows.
+ * Finds where some words of 2 to 30 signs stand, in any letter case, in one pass that costs the same however many they
+ * are. It may name other places too.
  */
 export class Leads<Kind extends string> {
-  /** For each key, its place in `groups`. */
-  private readonly sieve = new Uint8Array(KEYS);
-  private readonly groups: { kind: Kind; codes: number[] }[][] = [[]];
+  private readonly sieve = new Uint8Array(1 << 17);
+  private readonly byPair = Array<{ kind: Kind; codes: number[] }[] | undefined>(1 << 10).fill(undefined);
 
   constructor(words: Record<Kind, readonly string[]>) {
     for (const kind of Object.keys(words) as Kind[])
       for (const word of new Set(words[kind])) {
-        const codes = [...Buffer.from(word)].map(folded);
-        const thirds = codes.length > 2 ? codes.slice(2, 3) : Array(32).keys();
-        for (const third of thirds) {
-          const key = [...codes.slice(0, 2), third].reduce(rolled, 0);
-          this.sieve[key] ||= this.groups.push([]) - 1;
-          this.groups[this.sieve[key] as number]?.push({ kind, codes });
-        }
+        const codes = [...word].map((sign) => sign.charCodeAt(0) | 32);
+        const pair = pairAt(lowBytesOf(word), 0);
+        this.byPair[pair] = [...(this.byPair[pair] ?? []), { kind, codes }];
+        enter(this.sieve, codes);
+        // One that begins at an odd place is seen from the place after it or, if it is short, from the one before.
+        enter(this.sieve, codes.length > 4 ? codes.slice(1) : [undefined, ...codes]);
       }
-    if (this.groups.length > 256) throw new RangeError('too many words for the sieve');
   }
 
   /** The places of each kind of word, in order. Undefined if there are none. */
   in(text: string): Partial<Record<Kind, number[]>> | undefined {
-    const { sieve, groups } = this;
-    const bytes = text.length <= scratch.length ? scratch : Buffer.allocUnsafe(text.length);
-    // One byte for each sign, so that the places are the same.
-    const length = bytes.write(text, 'latin1');
+    const { sieve, byPair } = this;
+    const { length } = text;
+    const bytes = lowBytesOf(text);
     let found: Partial<Record<Kind, number[]>> | undefined;
-    for (let at = 0, key = 0; at < length; at++) {
-      key = rolled(key, bytes[at] as number);
-      const group = sieve[key] as number;
-      if (group === 0 || at < 2) continue;
-      for (const { kind, codes } of groups[group] ?? []) {
-        let same = 0;
-        while (same < codes.length && folded(bytes[at - 2 + same] ?? 0) === codes[same]) same++;
-        if (same < codes.length) continue;
-        found ??= {};
-        found[kind] ??= [];
-        found[kind].push(at - 2);
+    let start = 0;
+    for (let at = sift(sieve, bytes, 0, length); at < length; at = sift(sieve, bytes, at + 2, length))
+      for (start = Math.max(start, at - 1); start <= at + 1; start++) {
+        const words = byPair[pairAt(bytes, start)];
+        if (!words) continue;
+        for (const { kind, codes } of words) {
+          if (!standsAt(bytes, start, codes)) continue;
+          found ??= {};
+          found[kind] ??= [];
+          found[kind].push(start);
+        }
       }
-    }
     return found;
   }
 }

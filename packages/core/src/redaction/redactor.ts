@@ -5,7 +5,7 @@ import type { OwnOrigins } from '../http/origin.js';
 import { asBytes, disjoint, percentDecode, splice } from '../support/text.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import type { Observation } from '../vocabulary/observation.js';
-import { mapAnswer, textsOf } from './answer-texts.js';
+import { mapAnswer, type Text, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
@@ -91,14 +91,15 @@ export class Redactor extends RequestRedactor {
     });
   }
 
-  /** Learns the secrets in some observations. An echo may come before the secret does, and in another flow. */
-  notice(observations: readonly Observation[]): void {
+  /** Learns the secrets in some observations. An echo may come before the secret does, and in another flow. `read` gets their texts. */
+  notice(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
     this.vault.settleLoans();
     for (const observation of observations) {
       if (observation.kind !== 'answer' || this.noticed.has(observation)) continue;
       const decoded = decode(observation);
-      const found = decoded.kind === 'answer' ? textsOf(decoded).map((text) => this.noticeIn(...text)) : [];
-      this.noticed.set(observation, { decoded, found });
+      const texts = decoded.kind === 'answer' ? textsOf(decoded) : [];
+      read?.set(observation, texts);
+      this.noticed.set(observation, { decoded, found: texts.map((text) => this.noticeIn(...text)) });
     }
     for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
     this.hints.clear();
@@ -106,14 +107,16 @@ export class Redactor extends RequestRedactor {
 
   /** Decodes one side's observations, and replaces its own origin and each secret with a mark. */
   observations(observations: readonly Observation[], origins: OwnOrigins): Observation[] {
-    this.notice(observations);
+    const read = new Map<Observation, Text[]>();
+    this.notice(observations, read);
     return observations.map((observation) => {
       const { decoded = observation, found = [] } = this.noticed.get(observation) ?? {};
       if (decoded.kind !== 'answer') return { ...decoded, reason: this.replace(decoded.reason) };
-      return mapAnswer(decoded, (text, header, index) => {
+      const redact = (text: string, header: string | undefined, index: number): string => {
         const clean = this.replace(text, found[index]);
         return header ? origins.replaceInHeader(header, clean) : origins.replace(clean);
-      });
+      };
+      return mapAnswer(decoded, redact, read.get(observation));
     });
   }
 
@@ -137,7 +140,8 @@ export class Redactor extends RequestRedactor {
       const scope = places.for(request);
       if (!scope || observation.kind !== 'answer') return { scope, leaves: [] };
       const type = bodyTypeOf(observation.headers);
-      const leaves = textsOf(observation).map(([text, header, part = '']) => {
+      const texts = textsOf(observation);
+      const leaves = texts.map(([text, header, part = '']) => {
         if (isEffect(part) || isPlaybackPart(part)) return scope.inEffect(part, text);
         return header ? scope.inHeader(header, text) : scope.inBody(text, type);
       });
@@ -146,13 +150,15 @@ export class Redactor extends RequestRedactor {
         const mark = markFor(leaf);
         if (!this.vault.mark(leaf.value, mark, this.vault.personal)) this.personal.add(leaf.value, mark);
       }
-      return { scope, leaves };
+      return { scope, leaves, texts };
     });
     return observations.map((observation, at) => {
-      const { scope, leaves = [] } = found[at] ?? {};
+      const { scope, leaves = [], texts } = found[at] ?? {};
       if (observation.kind !== 'answer') return observation;
-      return mapAnswer(observation, (text, _, index) =>
-        this.withoutClaims(this.replace(text, leaves[index], true, markFor), scope),
+      return mapAnswer(
+        observation,
+        (text, _, index) => this.withoutClaims(this.replace(text, leaves[index], true, markFor), scope),
+        texts,
       );
     });
   }

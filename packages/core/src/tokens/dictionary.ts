@@ -1,20 +1,36 @@
 import { entryOf } from '../support/collections.js';
+import { lowBytesOf } from '../support/low-bytes.js';
 import { disjoint, type Span, splice } from '../support/text.js';
 
 /** The shortest text that a dictionary holds. */
 const SHORTEST_ENTRY = 6;
-const FEW = 24;
-
-/** A sign is shifted out of the hash by the `SHORTEST_ENTRY` signs that follow it. */
-const rolled = (hash: number, text: string, at: number): number => ((hash << 5) ^ text.charCodeAt(at)) & 0x3fffffff;
-
-const slotOf = (hash: number, { length }: Uint8Array): number =>
-  Math.imul(hash, 0x9e3779b1) >>> (Math.clz32(length) + 1);
+/** So few entries are looked for one by one, and in a text this short without an index. */
+const FEW = { entries: 24, signs: 4000 };
 
 function endingHash(text: string, end: number): number {
   let hash = 0;
-  for (let at = end - SHORTEST_ENTRY; at < end; at++) hash = rolled(hash, text, at);
-  return hash;
+  for (let at = end - SHORTEST_ENTRY; at < end; at++) hash = (hash << 5) ^ text.charCodeAt(at);
+  return hash & 0x3fffffff;
+}
+
+/** A set of bits, whose length is a power of two. It may say that it has a key that it was never given. */
+type Sieve = Int32Array;
+const NO_SIEVE: Sieve = new Int32Array(0);
+
+const bitOf = ({ length }: Sieve, key: number): number => Math.imul(key, 0x9e3779b1) >>> (Math.clz32(length) - 4);
+
+function mayHave(sieve: Sieve, key: number): boolean {
+  const bit = bitOf(sieve, key);
+  return ((sieve[bit >>> 5] as number) & (1 << bit)) !== 0;
+}
+
+/** Enters an entry's ending, and each four signs in that. One of those begins at every third place of a text that has it. */
+function enter(sieve: Sieve, entry: string): void {
+  const bytes = lowBytesOf(entry.slice(-SHORTEST_ENTRY));
+  for (const key of [endingHash(entry, entry.length), ...[0, 1, 2].map((at) => bytes.getInt32(at, true))]) {
+    const bit = bitOf(sieve, key);
+    sieve[bit >>> 5] = (sieve[bit >>> 5] as number) | (1 << bit);
+  }
 }
 
 /** Finds any number of known texts inside another, in time that follows the length of that text. */
@@ -23,7 +39,7 @@ export class Dictionary<Item> {
   /** How many entries of each length have an ending. Made values tend to share their beginnings. */
   private readonly byEnding = new Map<number, Map<number, number>>();
   /** Marks where an ending may be in `byEnding`, which is too slow to ask at every sign. */
-  private sieve = new Uint8Array(0);
+  private sieve = NO_SIEVE;
   /** Entries wait here until a search needs them by ending. Often none does. */
   private readonly unindexed = new Set<string>();
 
@@ -50,14 +66,10 @@ export class Dictionary<Item> {
   }
 
   private index(): void {
-    if (this.sieve.length < this.items.size * 16) {
-      this.sieve = new Uint8Array(2 ** Math.ceil(Math.log2(this.items.size * 32)));
-      for (const hash of this.byEnding.keys()) this.sieve[slotOf(hash, this.sieve)] = 1;
-    }
-    for (const entry of this.unindexed) {
-      this.count(entry, 1);
-      this.sieve[slotOf(endingHash(entry, entry.length), this.sieve)] = 1;
-    }
+    const isFull = this.sieve.length < this.items.size * 8;
+    if (isFull) this.sieve = new Int32Array(2 ** Math.ceil(Math.log2(Math.max(256, this.items.size * 12))));
+    for (const entry of isFull ? this.items.keys() : this.unindexed) enter(this.sieve, entry);
+    for (const entry of this.unindexed) this.count(entry, 1);
     this.unindexed.clear();
   }
 
@@ -65,27 +77,38 @@ export class Dictionary<Item> {
     if (this.items.delete(text) && !this.unindexed.delete(text)) this.count(text, -1);
   }
 
-  find(text: string): (Span & { item: Item })[] {
+  /** Every place of every entry. */
+  private sift(text: string): (Span & { item: Item })[] {
+    if (this.unindexed.size > 0) this.index();
     const found: (Span & { item: Item })[] = [];
-    if (this.items.size <= FEW) {
-      for (const [entry, item] of this.items) {
-        for (let at = text.indexOf(entry); at >= 0; at = text.indexOf(entry, at + entry.length)) {
-          found.push({ start: at, end: at + entry.length, item });
+    const { sieve } = this;
+    const bytes = lowBytesOf(text);
+    for (let at = 0, last = text.length - 4; at <= last; at += 3) {
+      if (!mayHave(sieve, bytes.getInt32(at, true))) continue;
+      for (let end = Math.max(at + 4, SHORTEST_ENTRY); end <= Math.min(at + 6, text.length); end++) {
+        const hash = endingHash(text, end);
+        const lengths = mayHave(sieve, hash) ? this.byEnding.get(hash) : undefined;
+        if (!lengths) continue;
+        for (const length of lengths.keys()) {
+          const item = length <= end ? this.items.get(text.slice(end - length, end)) : undefined;
+          if (item !== undefined) found.push({ start: end - length, end, item });
         }
       }
-      return disjoint(found);
     }
-    if (this.unindexed.size > 0) this.index();
-    const { sieve } = this;
-    for (let end = 1, hash = 0; end <= text.length; end++) {
-      hash = rolled(hash, text, end - 1);
-      const lengths = sieve[slotOf(hash, sieve)] ? this.byEnding.get(hash) : undefined;
-      if (!lengths) continue;
-      for (const length of lengths.keys()) {
-        const item = length <= end ? this.items.get(text.slice(end - length, end)) : undefined;
-        if (item !== undefined) found.push({ start: end - length, end, item });
-      }
-    }
+    return found;
+  }
+
+  find(text: string): (Span & { item: Item })[] {
+    if (this.items.size === 0 || text.length < SHORTEST_ENTRY) return [];
+    if (this.items.size > FEW.entries) return disjoint(this.sift(text));
+    const entries =
+      text.length > FEW.signs
+        ? new Set(this.sift(text).map(({ start, end }) => text.slice(start, end)))
+        : this.items.keys();
+    const found: (Span & { item: Item })[] = [];
+    for (const entry of entries)
+      for (let at = text.indexOf(entry); at >= 0; at = text.indexOf(entry, at + entry.length))
+        found.push({ start: at, end: at + entry.length, item: this.items.get(entry) as Item });
     return disjoint(found);
   }
 
