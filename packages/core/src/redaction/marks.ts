@@ -17,7 +17,7 @@ export const keyIdOf = (key: string): string => digest(`key ${key}`, 8);
 export const keyedDigest = (key: string, value: string): string =>
   createHmac('sha256', key).update(value).digest('hex').slice(0, 16);
 
-function formatOf(value: string): string {
+export function formatOf(value: string): string {
   const exact = (['uuid', 'jwt'] as const).find((kind) => isKind(kind, value));
   if (exact) return exact;
   if (value.length < 16 || /[\s@]/.test(value) || looksWorded(value)) return 'text';

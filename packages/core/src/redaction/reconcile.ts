@@ -1,16 +1,17 @@
 import { whyMissing } from '../http/template.js';
+import { entryOf } from '../support/collections.js';
 import { disjoint, splice } from '../support/text.js';
 import { type Answer, type Observation, unobserved } from '../vocabulary/observation.js';
 import { mapAnswer, textsOf } from './answer-texts.js';
 import { layersOf } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { allCells } from './leaves.js';
-import { isMarked, keyedDigest, MARK } from './marks.js';
+import { formatOf, isMarked, keyedDigest, MARK } from './marks.js';
 import { Redactor } from './redactor.js';
 import type { Vault } from './vault.js';
 
 const DIGESTED =
-  /REDACTED-(?:uuid|jwt|hex|token|text|number)-([0-9a-f]{16})(?:!alg=[\w%!=.~-]*!|!(?:Bearer|Basic|[a-z]{2,6}_(?:live|test|prod))!)?/g;
+  /REDACTED-(uuid|jwt|hex|token|text|number)-([0-9a-f]{16})(?:!alg=[\w%!=.~-]*!|!(?:Bearer|Basic|[a-z]{2,6}_(?:live|test|prod))!)?/g;
 /** What a value may be made of, where it stands among other words. */
 const WORDS = [/[\p{L}\d]+(?:[.@_+'~-]+[\p{L}\d]+)*/gu, /[\w+/.~-]{8,}=*/g];
 const MOST_WORDS = 4;
@@ -22,30 +23,35 @@ const wholeText = (answer: Answer): string =>
     .join('\n');
 const countOf = (text: string, mark = MARK): number => text.split(mark).length;
 
-function candidatesIn(text: string): FoundSecret[] {
-  const words = layersOf(text.slice(0, LONGEST_SEARCHED)).flatMap((layer) =>
-    WORDS.flatMap((pattern) =>
-      [...layer.text.matchAll(pattern)].flatMap(({ index: start }, at, all) =>
-        all.slice(at, at + MOST_WORDS).map(({ 0: last, index }) => {
-          const end = index + last.length;
-          return { ...layer.origin({ start, end }), name: '', value: layer.text.slice(start, end) };
-        }),
-      ),
-    ),
-  );
-  return [...allCells(text), ...words];
+/** The values in a text that are `wanted`, of all that could be a secret. */
+function candidatesIn(text: string, wanted: (value: string) => boolean): FoundSecret[] {
+  const found = allCells(text).filter(({ value }) => wanted(value));
+  for (const layer of layersOf(text.slice(0, LONGEST_SEARCHED)))
+    for (const pattern of WORDS) {
+      const words = [...layer.text.matchAll(pattern)];
+      for (const [at, { index: start }] of words.entries())
+        for (const last of words.slice(at, at + MOST_WORDS)) {
+          const end = last.index + last[0].length;
+          const value = layer.text.slice(start, end);
+          if (wanted(value)) found.push({ ...layer.origin({ start, end }), name: '', value });
+        }
+    }
+  return found;
 }
 
 /** B's answer with A's marks for the values that those are digests of, wherever B has them. */
 function recovered(b: Answer, ofA: string, key: string): Answer {
-  const marks = new Map([...ofA.matchAll(DIGESTED)].map(([mark, digest]) => [digest, mark]));
-  if (marks.size === 0) return b;
+  const digested = [...ofA.matchAll(DIGESTED)];
+  if (digested.length === 0) return b;
+  const marks = new Map(digested.map(([mark, , digest]) => [digest, mark]));
+  // A digest is dear, and a mark tells the format of its value unless that is personal data or a number.
+  const formats = new Set(digested.map(([, format]) => format));
+  const mayFit = (value: string) => formats.has('text') || formats.has('number') || formats.has(formatOf(value));
+  const tried = new Map<string, string>();
+  const markOf = (value: string): string => entryOf(tried, value, () => marks.get(keyedDigest(key, value)) ?? '');
   return mapAnswer(b, (text) => {
-    const found = candidatesIn(text).flatMap((it) => {
-      const mark = marks.get(keyedDigest(key, it.value));
-      return mark && !ofA.includes(it.value) ? [{ ...it, mark }] : [];
-    });
-    return splice(text, disjoint(found), ({ mark, bare }) => (bare ? `"${mark}"` : mark));
+    const found = candidatesIn(text, (value) => mayFit(value) && markOf(value) !== '' && !ofA.includes(value));
+    return splice(text, disjoint(found), ({ value, bare }) => (bare ? `"${markOf(value)}"` : markOf(value)));
   });
 }
 
@@ -61,7 +67,7 @@ export function reconcile(a: Observation, b: Observation, vault: Vault): [a: Obs
   const missing = vault.missing.find((name) => countOf(ours, MARK + name) > countOf(theirs, MARK + name));
   if (missing) return [a, unobserved(whyMissing(missing))];
   const renamed = mapAnswer(a, (text) =>
-    text.replace(DIGESTED, (mark, digest: string) => {
+    text.replace(DIGESTED, (mark, _format, digest: string) => {
       const name = vault.nameOfDigest(digest);
       return name && theirs.includes(MARK + name) ? MARK + name : mark;
     }),
