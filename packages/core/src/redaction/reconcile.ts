@@ -40,13 +40,14 @@ function candidatesIn(text: string, wanted: (value: string) => boolean): FoundSe
 }
 
 /** B's answer with A's marks for the values that those are digests of, wherever B has them. */
-function recovered(b: Answer, ofA: string, key: string): Answer {
+function recovered(b: Answer, ofA: string, key: string, hasRows: boolean): Answer {
   const digested = [...ofA.matchAll(DIGESTED)];
   if (digested.length === 0) return b;
   const marks = new Map(digested.map(([mark, , digest]) => [digest, mark]));
-  // A digest is dear, and a mark tells the format of its value unless that is personal data or a number.
+  // A digest is dear, and a mark tells the format of its value unless that is personal data, a number or a row's hash.
   const formats = new Set(digested.map(([, format]) => format));
-  const mayFit = (value: string) => formats.has('text') || formats.has('number') || formats.has(formatOf(value));
+  const isOpen = hasRows || formats.has('text') || formats.has('number');
+  const mayFit = (value: string): boolean => isOpen || formats.has(formatOf(value));
   const tried = new Map<string, string>();
   const markOf = (value: string): string => entryOf(tried, value, () => marks.get(keyedDigest(key, value)) ?? '');
   return mapAnswer(b, (text) => {
@@ -74,5 +75,5 @@ export function reconcile(a: Observation, b: Observation, vault: Vault): [a: Obs
   );
   const caughtUp = new Redactor(vault).again(renamed, true) as Answer;
   const now = wholeText(caughtUp);
-  return [caughtUp, digests(now) > digests(theirs) ? recovered(b, now, vault.key()) : b];
+  return [caughtUp, digests(now) > digests(theirs) ? recovered(b, now, vault.key(), a.parts !== undefined) : b];
 }
