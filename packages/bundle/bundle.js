@@ -14,6 +14,7 @@ await build({
     'function-host': '../targets/dist/host/function-host.js',
     'intercept-preload': '../targets/dist/effects/intercept/intercept-preload.js',
     'sqlite-host': '../targets/dist/database/sqlite/sqlite-host.js',
+    'annex-host': '../proxy/dist/large/annex-host.js',
     register: '../vitest/dist/register.js',
     'matchers/setup': '../vitest/dist/matchers/setup.js',
     'browser/page': '../report/dist/html/browser/page.js',

@@ -7,6 +7,7 @@ import { replay } from './replay.js';
 import { report } from './report.js';
 import { shadowCost } from './shadow/cost.js';
 import { shadowLatency } from './shadow/latency.js';
+import { shadowStall } from './shadow/stall.js';
 import { soak } from './soak.js';
 
 type Benchmark = (part?: string) => Promise<Row[]> | AsyncIterable<Row>;
@@ -14,6 +15,7 @@ type Benchmark = (part?: string) => Promise<Row[]> | AsyncIterable<Row>;
 const BENCHMARKS: Record<string, Benchmark> = {
   shadow: shadowCost,
   latency: shadowLatency,
+  stall: shadowStall,
   replay,
   compare,
   report,

@@ -6,6 +6,7 @@ import { LiveEndpoints } from './judging/live-endpoints.js';
 import { Party } from './judging/party.js';
 import { Shadow } from './judging/shadow.js';
 import type { Law } from './judging/trial.js';
+import { Annex } from './large/annex.js';
 import { ShadowFront } from './shadow-front.js';
 import { LastingPairs } from './state/lasting-pairs.js';
 import { type ShadowStats, Totals } from './stats.js';
@@ -77,7 +78,14 @@ async function serve(options: ProxyOptions, instances: { a: HttpInstance; b: Htt
     options.canary === undefined
       ? undefined
       : new Canary(options.canary, { ...settings.canary, b: parties.b, maxBody, report });
-  const court = { ...parties, rules: knowledge.rules, ledger: knowledge.ledger, made: new LastingPairs(), buildHeader };
+  const court = {
+    ...parties,
+    rules: knowledge.rules,
+    ledger: knowledge.ledger,
+    made: new LastingPairs(),
+    buildHeader,
+    annex: new Annex(),
+  };
   const endpoints = new LiveEndpoints(knowledge.endpoints);
   endpoints.load(knowledge.goldens, knowledge.endpoints);
   const shadow = new Shadow(court, endpoints, {

@@ -25,7 +25,7 @@ export function lacksDecoder({ headers }: Answer): boolean {
   return headerOf(headers, UNDECODED) === 'zstd' && !DECOMPRESS.zstd;
 }
 
-function unpack(answer: Answer): Observation {
+function unpack(answer: Answer, limit: number): Observation {
   let { body } = answer;
   if (body.length === 0 || answer.undone === 'charset') return answer;
   const coded = answer.undone ? undefined : headerOf(answer.headers, 'content-encoding');
@@ -35,14 +35,14 @@ function unpack(answer: Answer): Observation {
     for (const coding of codings.reverse()) {
       const decompress = Object.hasOwn(DECOMPRESS, coding) ? DECOMPRESS[coding] : undefined;
       if (!decompress) throw new TypeError('unknown coding');
-      body = decompress(body, { maxOutputLength: LIMITS.body });
+      body = decompress(body, { maxOutputLength: limit });
     }
     const contentType = headerOf(answer.headers, 'content-type');
     step = `${declaredCharset(body, contentType)}`;
     body = inUtf8(body, contentType);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') {
-      return unobserved(`the body decompresses to more than ${LIMITS.body >> 20} MiB`);
+      return unobserved(`the body decompresses to more than ${limit >> 20} MiB`);
     }
     return { ...answer, body, headers: [...answer.headers, [UNDECODED, step]] };
   }
@@ -50,7 +50,7 @@ function unpack(answer: Answer): Observation {
 }
 
 /** The answer with its body decompressed, in UTF-8 where it declares another charset, and as JSON where a plugin reads it. */
-export function decode(answer: Answer): Observation {
-  const plain = unpack(answer);
+export function decode(answer: Answer, limit: number = LIMITS.body): Observation {
+  const plain = unpack(answer, limit);
   return plain.kind === 'answer' && plain.formats?.length ? transcode(plain) : plain;
 }

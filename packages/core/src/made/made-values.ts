@@ -18,6 +18,9 @@ export interface GuardedPair extends Pair {
   cause?: Difference;
 }
 
+/** One thing that `MadeValues` was told, as plain data. */
+export type MadeFact = { pair: Pair } | { guarded: GuardedPair } | { clock: Pair } | { stored: string[] };
+
 const isItemOf = (endpoint: string, maker: string): boolean =>
   endpoint.includes('{') && collectionOf(endpoint) === collectionOf(maker);
 
@@ -33,7 +36,7 @@ export class MadeValues {
   private readonly clocks = new Map<string, Set<string>>();
   private readonly storedClocks = new Set<string>();
   private readonly guarded: GuardedPair[] = [];
-  private readonly undo: (() => void)[] = [];
+  private readonly undo: { fact: MadeFact; forget(): void }[] = [];
   /** When each side was first called in the flow. */
   began: { a: number; b: number } | undefined;
 
@@ -43,12 +46,36 @@ export class MadeValues {
   }
 
   rollBack(mark: number): void {
-    while (this.undo.length > mark) this.undo.pop()?.();
+    while (this.undo.length > mark) this.undo.pop()?.forget();
+  }
+
+  /** What it has been told since a mark. */
+  factsSince(mark: number): MadeFact[] {
+    return this.undo.slice(mark).map(({ fact }) => fact);
+  }
+
+  /** What it has been told since one of its facts, or all that it knows if that one is gone. */
+  factsAfter(last: MadeFact | undefined): MadeFact[] {
+    return this.factsSince(this.undo.findLastIndex(({ fact }) => fact === last) + 1);
+  }
+
+  learn(facts: readonly MadeFact[]): void {
+    for (const fact of facts) {
+      if ('pair' in fact) this.remember(fact.pair);
+      else if ('guarded' in fact) this.guard(fact.guarded);
+      else if ('clock' in fact) this.bindClock(fact.clock.a, fact.clock.b);
+      else this.store(fact.stored);
+    }
+  }
+
+  private note(fact: MadeFact, forget: () => void): void {
+    this.undo.push({ fact, forget });
   }
 
   /** Forgets all but the newest pairs, for a flow that never ends. */
   keepNewest(count: number): void {
-    if (this.undo.length > count * 1.1) for (const forget of this.undo.splice(0, this.undo.length - count)) forget();
+    if (this.undo.length > count * 1.1)
+      for (const { forget } of this.undo.splice(0, this.undo.length - count)) forget();
   }
 
   /** Whether a text in A's terms holds a value that was made earlier. */
@@ -71,7 +98,7 @@ export class MadeValues {
     const newB = !byB.get(pair.b);
     if (newA) byA.set(pair.a, pair);
     if (newB) byB.set(pair.b, pair);
-    this.undo.push(() => {
+    this.note({ pair }, () => {
       if (newA) byA.delete(pair.a);
       if (newB) byB.delete(pair.b);
     });
@@ -81,7 +108,7 @@ export class MadeValues {
   guard(pair: GuardedPair): void {
     this.guarded.push(pair);
     if (this.guarded.length > MOST_SHORT_PAIRS) this.guarded.shift();
-    this.undo.push(() => {
+    this.note({ guarded: pair }, () => {
       const index = this.guarded.lastIndexOf(pair);
       if (index >= 0) this.guarded.splice(index, 1);
     });
@@ -117,7 +144,7 @@ export class MadeValues {
     const partners = this.clocks.get(a) ?? new Set();
     if (partners.has(b)) return;
     this.clocks.set(a, partners.add(b));
-    this.undo.push(() => {
+    this.note({ clock: { a, b } }, () => {
       partners.delete(b);
       if (partners.size === 0) this.clocks.delete(a);
     });
@@ -125,9 +152,13 @@ export class MadeValues {
 
   /** Notes the times that a write put in a field. */
   storeClock(field: string, a: string, b: string): void {
-    const keys = [`a ${field} ${a}`, `b ${field} ${b}`].filter((key) => !this.storedClocks.has(key));
+    this.store([`a ${field} ${a}`, `b ${field} ${b}`]);
+  }
+
+  private store(all: readonly string[]): void {
+    const keys = all.filter((key) => !this.storedClocks.has(key));
     for (const key of keys) this.storedClocks.add(key);
-    this.undo.push(() => {
+    this.note({ stored: keys }, () => {
       for (const key of keys) this.storedClocks.delete(key);
     });
   }

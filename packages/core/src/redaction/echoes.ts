@@ -86,6 +86,8 @@ function runAt(text: string, found: Span, offset: number): Span {
 export class Echoes {
   /** Each exchange has several `Echoes`, and most never learn a secret. */
   private known?: Record<'wholes' | 'pieces', Dictionary<Entry>>;
+  /** What was added, from which another thread makes its own. */
+  readonly added: [value: string, mark: string][] = [];
 
   get size(): number {
     return this.known?.wholes.size ?? 0;
@@ -101,6 +103,7 @@ export class Echoes {
     if (!isTelling(value) || this.known?.wholes.get(value)?.value === value) return;
     this.known ??= { wholes: new Dictionary(), pieces: new Dictionary() };
     const { wholes, pieces } = this.known;
+    this.added.push([value, mark]);
     const enter = (into: Dictionary<Entry>, text: string, form: Entry['form'], offset = 0): void => {
       if (text === value || !into.get(text)) into.set(text, { value, mark, form, offset });
     };

@@ -108,19 +108,21 @@ function comparisons(rule: Rule): { compare: Compare; below: boolean }[] {
   ];
 }
 
+/** What a user's transform function gave, as JSON. */
+export function jsonOfTransformed(result: unknown): string {
+  // Read as absent on both sides, a forgotten `return` would pass anything.
+  if (result === undefined || result instanceof Promise) throw new TypeError('it must return a value, and not wait');
+  return JSON.stringify(result, (_, item: unknown) => {
+    if (item instanceof Map || item instanceof Set) return [...item];
+    return typeof item === 'bigint' || (typeof item === 'number' && !Number.isFinite(item)) ? `${item}` : item;
+  });
+}
+
 function transformation(rule: Rule): Action {
   const transform = (value: Value, side: Side): Value | undefined =>
-    usersOwn(rule, 'transform', () => {
-      const result = rule.transform?.(toPlain(value), side);
-      // Read as absent on both sides, a forgotten `return` would pass anything.
-      if (result === undefined || result instanceof Promise)
-        throw new TypeError('it must return a value, and not wait');
-      const checked = (_: string, item: unknown): unknown => {
-        if (item instanceof Map || item instanceof Set) return [...item];
-        return typeof item === 'bigint' || (typeof item === 'number' && !Number.isFinite(item)) ? `${item}` : item;
-      };
-      return parseJson(Buffer.from(JSON.stringify(result, checked)));
-    });
+    usersOwn(rule, 'transform', () =>
+      parseJson(Buffer.from(jsonOfTransformed(rule.transform?.(toPlain(value), side)))),
+    );
   return { type: 'transform', transform };
 }
 

@@ -60,7 +60,7 @@ export class RuleSet {
   /** Changes whenever a rule does. */
   readonly digest: string;
 
-  constructor(rules: readonly Rule[] = []) {
+  constructor(readonly rules: readonly Rule[] = []) {
     this.compiled = rules.map((rule, index) => {
       try {
         return compile(rule);

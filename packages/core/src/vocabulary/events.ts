@@ -37,6 +37,8 @@ export interface CaseEvent {
   status?: number;
   /** The build that B's answer named. */
   build?: string;
+  /** The time by B's own clock, as its `Date` header gave it. */
+  date?: string;
   /** Each side's time to answer, in milliseconds. */
   took: { a?: number; b?: number };
   /** The two times, where they can be set against each other. */

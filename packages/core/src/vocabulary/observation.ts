@@ -78,6 +78,12 @@ export function headerOf(headers: readonly Header[], name: string): string | und
   return found;
 }
 
+/** The time by a side's own clock, where it gave an answer that no cache had kept. */
+export function dateOf(observation: Observation): string | undefined {
+  const isFresh = observation.kind === 'answer' && headerOf(observation.headers, 'age') === undefined;
+  return isFresh ? headerOf(observation.headers, 'date') : undefined;
+}
+
 export function withoutHeader(headers: readonly Header[], name: string): Header[] {
   const unwanted = name.toLowerCase();
   return headers.filter(([key]) => key.toLowerCase() !== unwanted);

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
-import { type Answer, type Observation, type Side, unobserved } from '#core';
+import { type Observation, type Side, unobserved } from '#core';
+import type { Filed } from './dossier.js';
 import type { Trial } from './trial.js';
 
 export const STOPPED = 'the proxy stopped before it was compared';
@@ -30,13 +31,26 @@ export class Asker {
     );
   }
 
-  private call({ court, exchange, sent }: Trial, side: Side): Promise<Observation> | Observation {
-    return this.stopped ? unobserved(STOPPED) : court[side].ask(side === 'a' ? exchange.request : sent, exchange.hold);
+  private call(
+    { court, exchange, sent }: Trial,
+    side: Side,
+    hold = exchange.hold,
+    likely?: Buffer,
+  ): Promise<Observation> | Observation {
+    return this.stopped
+      ? unobserved(STOPPED)
+      : court[side].ask(side === 'a' ? exchange.request : sent, hold, { likely });
   }
 
-  /** A side's redacted answer when it is asked once more. Undefined if it gave none to go by. */
-  async again(trial: Trial, side: Side): Promise<Answer | undefined> {
-    const answer = trial.clean(side, await this.repeats(() => this.call(trial, side)));
-    return answer.kind === 'answer' && answer.status !== 429 ? answer : undefined;
+  /** Asks a side once more, and files its answer. Undefined if it gave none to go by. */
+  async again(trial: Trial, side: Side): Promise<Filed | undefined> {
+    const first = trial[side];
+    const likely = first.kind === 'answer' ? first.body : undefined;
+    const { hold } = trial.lodged ?? trial.exchange;
+    const again = await this.repeats(() => this.call(trial, side, hold, likely));
+    if (again.kind !== 'answer') return undefined;
+    const { body, formats: _, ...head } = again;
+    if (body === likely) hold.release(body.length);
+    return trial.step('file', side, body === likely ? head : { ...head, body });
   }
 }

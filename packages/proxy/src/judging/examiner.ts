@@ -1,9 +1,8 @@
-import { type Answer, type Difference, isDuration, type NoiseRule } from '#core';
+import { type Difference, isDuration, type NoiseRule } from '#core';
 import { fieldAt, isAboutData, isOutright, lyingAt } from '../differences.js';
 import type { RecentWrites } from '../state/recent-writes.js';
 import type { Asker } from './asker.js';
 import { Echoes } from './echoes.js';
-import { guessedNoise } from './guesses.js';
 import { Inquiry, NO_ALLOWANCE, RACE } from './inquiry.js';
 import type { LiveEndpoints } from './live-endpoints.js';
 import { merged } from './noise-rules.js';
@@ -32,33 +31,34 @@ export class Examiner {
   ) {}
 
   /** The noise that was learned, over what can only be guessed about this answer. */
-  private noiseFor(trial: Trial, learned = trial.endpoint.noise): readonly NoiseRule[] {
+  private async noiseFor(trial: Trial, learned = trial.endpoint.noise): Promise<readonly NoiseRule[]> {
     const { headerNoise, ownNoise } = this.endpoints;
-    const guessed = guessedNoise(trial, { writtenSince: this.writtenSince });
+    const isOwn = ownNoise.size > 0 && learned === trial.endpoint.noise;
+    const guessed = await trial.step('guessedNoise', { once: trial.once, writtenSince: this.writtenSince });
     const lent = trial.once || trial.endpoint.bucket ? merged(headerNoise, guessed) : guessed;
-    const own = ownNoise.size > 0 && learned === trial.endpoint.noise ? ownNoise.get(trial.resource) : undefined;
+    const own = isOwn ? ownNoise.get(trial.resource) : undefined;
     return merged(merged(lent, learned), own ?? []);
   }
 
   /** Judges an exchange by what is known so far. `more` is noise that holds for it alone. */
-  judge(trial: Trial, keep: boolean, more: readonly NoiseRule[] = []): void {
+  async judge(trial: Trial, keep: boolean, more: readonly NoiseRule[] = []): Promise<void> {
     const { endpoint } = trial;
     const { ownNoise } = this.endpoints;
     if (trial.identical || trial.a.kind !== 'answer' || trial.b.kind !== 'answer') {
       trial.once = false;
-      trial.judge(endpoint.noise, keep);
+      await trial.judge(endpoint.noise, keep);
       return;
     }
     // Most reads match by their endpoint's noise alone. Guessing at more reads the whole answer.
     const isUsual = trial.read && !keep && !(ownNoise.size > 0 && ownNoise.has(trial.resource));
-    if (isUsual && !trial.judgeQuickly()) return;
-    trial.once ??= this.oneTime.is(trial);
-    const noise = merged(this.noiseFor(trial), more);
-    if (!isUsual || noise !== trial.noise) trial.judge(noise, keep);
+    if (isUsual && !(await trial.judgeQuickly())) return;
+    trial.once ??= await this.oneTime.is(trial);
+    const noise = merged(await this.noiseFor(trial), more);
+    if (!isUsual || noise !== trial.noise) await trial.judge(noise, keep);
   }
 
   /** Whether an exchange that `judge` found nothing in is worth a closer look. */
-  doubts(trial: Trial): boolean {
+  async doubts(trial: Trial): Promise<boolean> {
     const { endpoint } = trial;
     const isDue =
       endpoint.noise.length > endpoint.callNoise.length &&
@@ -66,7 +66,7 @@ export class Examiner {
       trial.b.kind === 'answer' &&
       endpoint.spotChecks.available &&
       !this.endpoints.checked.has(trial.resource);
-    if (isDue) trial.once ??= this.oneTime.is(trial);
+    if (isDue) trial.once ??= await this.oneTime.is(trial);
     return isDue && !trial.once;
   }
 
@@ -78,23 +78,23 @@ export class Examiner {
     if (open.length > 0 && !(await this.recheck(trial, excused))) {
       let explained = false;
       await trial.endpoint.inTurn(async () => {
-        explained = !trial.judge(this.noiseFor(trial));
+        explained = !(await trial.judge(await this.noiseFor(trial)));
         if (!explained && !(await this.recheck(trial, excused))) await this.inquire(trial);
       });
       if (!explained) return;
     } else if (open.length > 0) return;
-    if (this.doubts(trial)) await this.spotCheck(trial);
+    if (await this.doubts(trial)) await this.spotCheck(trial);
   }
 
   /** A write, or a read that hands something out. What might be noise there proves nothing either way. */
-  private examineAlone(trial: Trial): void {
-    const noise = trial.read ? this.echoes.learn(trial) : undefined;
+  private async examineAlone(trial: Trial): Promise<void> {
+    const noise = trial.read ? await this.echoes.learn(trial) : undefined;
     if (noise) {
       trial.endpoint.learn(noise);
-      trial.judge(merged(this.noiseFor(trial), noise));
+      await trial.judge(merged(await this.noiseFor(trial), noise));
     } else if (trial.read) {
-      const bold = merged(guessedNoise(trial, { boldly: true }), trial.noise);
-      const stands = lyingAt(trial.between(trial.clean('a'), trial.clean('b'), bold));
+      const bold = merged(await trial.step('guessedNoise', { once: true, boldly: true }), trial.noise);
+      const stands = lyingAt(await trial.between('a', 'b', bold));
       trial.setAside((difference) => !stands(difference), ONLY_ONCE);
     }
     trial.setAside(measuresTime, ONLY_ONCE);
@@ -111,8 +111,8 @@ export class Examiner {
       this.giveUp(trial);
       return true;
     }
-    const changed = lyingAt(trial.changes(trial.clean('a'), again));
-    const still = lyingAt(trial.between(again, trial.clean('b')));
+    const changed = lyingAt(await trial.changes('a', again));
+    const still = lyingAt(await trial.between(again, 'b'));
     const raced = (difference: Difference): boolean => changed(difference) && !still(difference);
     if (!doubtful.every((it) => raced(it) || (!changed(it) && endpoint.hasStood(it)))) return false;
     trial.setAside(raced, RACE);
@@ -147,14 +147,15 @@ export class Examiner {
   private async spotCheck(trial: Trial): Promise<void> {
     const { endpoint, resource, noise } = trial;
     this.endpoints.checked.set(resource, true);
-    const check = new SpotCheck(trial, this.asker, this.noiseFor(trial, endpoint.callNoise));
+    const sure = await this.noiseFor(trial, endpoint.callNoise);
+    const check = new SpotCheck(trial, this.asker, sure, await trial.between('a', 'b', sure));
     if (check.held.length === 0 || !(await check.ask())) return;
     await endpoint.inTurn(async () => {
       if (!check.held.every((it) => endpoint.isLocal(it)) && !(await check.insist())) return;
       endpoint.localise(check.held);
       this.endpoints.ownNoise.delete(resource);
       const held = lyingAt(check.held);
-      trial.judge(noise.filter((rule) => !held(rule)));
+      await trial.judge(noise.filter((rule) => !held(rule)));
       endpoint.noteInquiry(trial.open, trial.open);
     });
   }
@@ -165,7 +166,7 @@ export class Examiner {
     if (trial.once || a.kind !== 'answer' || b.kind !== 'answer' || !trial.open.some(isAboutData)) return;
     if (this.writes.during(endpoint.group, trial.served) === 0) return;
     const again = endpoint.inquiries.spend() ? await this.asker.again(trial, 'b') : undefined;
-    const still = again ? lyingAt(trial.between(trial.clean('a') as Answer, again)) : endpoint.isConfirmed;
+    const still = again ? lyingAt(await trial.between('a', again)) : endpoint.isConfirmed;
     trial.setAside((difference) => isAboutData(difference) && !still(difference), RACE);
   }
 }

@@ -1,6 +1,7 @@
 import {
   type CaseEvent,
   type Difference,
+  dateOf,
   headerOf,
   inputOf,
   type Judgement,
@@ -42,6 +43,10 @@ export class ExchangeEvent implements CaseEvent {
 
   get name(): string {
     return `${this.#trial.request.method} ${this.#trial.request.url}`;
+  }
+
+  get date(): string | undefined {
+    return dateOf(this.#trial.b);
   }
 
   input(): string {

@@ -1,8 +1,10 @@
 import { type Answer, freshLooking, guessing, learnNoise, type NoiseRule, View } from '#core';
+import type { Dossier } from './dossier.js';
 import { noncesIn } from './one-time.js';
-import type { Trial } from './trial.js';
 
 export interface Guessing {
+  /** Whether A must not be asked again. */
+  once: boolean | undefined;
   /** When B was first sent a write, if it has been. */
   writtenSince?: number;
   /** Takes even the ids in a read's body as new. Default: they are stored data. */
@@ -10,12 +12,12 @@ export interface Guessing {
 }
 
 /** The noise that can only be guessed from the looks of A's answer: made values, and the times that writes stored. */
-export function guessedNoise(trial: Trial, { writtenSince, boldly }: Guessing): readonly NoiseRule[] {
-  const { once = false, read } = trial;
+export function guessedNoise(dossier: Dossier, { once = false, writtenSince, boldly }: Guessing): readonly NoiseRule[] {
+  const { read } = dossier.papers;
   if (!once && writtenSince === undefined) return [];
-  const a = trial.clean('a');
+  const a = dossier.clean('a');
   if (a.kind !== 'answer') return [];
-  const { url, headers, body = '' } = trial.request;
+  const { url, headers, body = '' } = dossier.request;
   const given = new Set(freshLooking(`${url} ${headers.join(' ')} ${body}`).map(({ text }) => text));
   const handedOut = `${a.headers} ${read && once ? noncesIn(a) : ''}`;
   const isStored = (token: string): boolean =>

@@ -22,7 +22,6 @@ export interface HearingSettings {
   board?: WriteBoard;
 }
 
-const MOST_MADE_VALUES = 20_000;
 /** How long a write that A began earlier is given to end, before two sides' serial numbers are called different. */
 const STRAGGLER_MS = 200;
 /** A mirror's copy of a write comes at about the time that A serves it. */
@@ -96,9 +95,13 @@ export class Hearing {
       await this.asker.complete(trial);
       if (!exchange.a) settle = this.values?.note(request, trial.a, false);
       this.recall(trial, translated);
-      if (read) this.examiner.judge(trial, setsCookies(trial.a));
+      const moving = trial.begin();
+      // No write need wait while a large read is judged.
+      if (moving && read) turn?.finish();
+      if (moving) await moving;
+      if (read) await this.examiner.judge(trial, setsCookies(trial.a));
       else await this.judgeWrite(trial);
-      trial.court.made.keepNewest(MOST_MADE_VALUES);
+      trial.court.made.learn(trial.paired);
     } finally {
       settle?.(trial.b, handsOutAlike(trial));
       turn?.finish();
@@ -113,7 +116,7 @@ export class Hearing {
     endpoint.inquiries.earn();
     endpoint.spotChecks.earn();
     this.excuses?.noteAnswers(trial);
-    if (trial.open.length > 0 || this.examiner.doubts(trial)) await this.explain(trial, translated, overtaken);
+    if (trial.open.length > 0 || (await this.examiner.doubts(trial))) await this.explain(trial, translated, overtaken);
   }
 
   /** The engine keeps only the latest short ids, and the request may name an older one. */
@@ -138,18 +141,16 @@ export class Hearing {
 
   /** Writes that the two sides met in another order draw each other's serial numbers, which are then each side's own. */
   private async judgeWrite(trial: Trial): Promise<void> {
-    const { endpoint, court } = trial;
-    const { mark } = court.made;
-    this.examiner.judge(trial, true);
+    const { endpoint } = trial;
+    await this.examiner.judge(trial, true);
     const serials = trial.open.filter(isSerial);
     if (serials.length > 0) {
-      court.made.rollBack(mark);
       if (!this.isOutOfOrder(trial) && !serials.every(endpoint.wasInquired)) await sleep(STRAGGLER_MS);
       const swapped = this.isOutOfOrder(trial);
       if (swapped) this.excuses?.noteSwap(trial);
       else endpoint.noteInquiry(serials, []);
       const own = swapped ? serials.filter(({ at }) => at.startsWith('$')) : [];
-      this.examiner.judge(
+      await this.examiner.judge(
         trial,
         true,
         own.map(({ at }) => ({ at, varies: 'integer' })),

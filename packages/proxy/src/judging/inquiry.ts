@@ -13,6 +13,7 @@ import { aMomentAfter } from '#player';
 import { lyingAt } from '../differences.js';
 import type { RecentWrites } from '../state/recent-writes.js';
 import type { Asker } from './asker.js';
+import type { Dossier, Filed } from './dossier.js';
 import { merged, survivesWrites } from './noise-rules.js';
 import type { Trial } from './trial.js';
 
@@ -38,9 +39,22 @@ function mayBeNoise({ kind, at, a, b }: Difference): boolean {
   );
 }
 
+/** How A's first answer and its later ones differ among themselves. */
+export function lessonOf(dossier: Dossier, later: readonly Filed[]): Lesson {
+  const views = (['a', ...later] as const).map(
+    (paper) => new View(dossier.clean(paper) as Answer, dossier.request.url),
+  );
+  const guess = guessing(dossier.clean('a') as Answer, { once: false, hurried: false, known: () => false });
+  const lesson = learnNoise(views, { live: true, guess });
+  // A write may have changed the shape, and hidden the noise inside it from the first sample.
+  const since = lesson.written && views.length > FEWEST ? learnNoise(views.slice(1), { live: true }).noise : [];
+  return { ...lesson, noise: [...merged(since, lesson.noise)] };
+}
+
 /** Asks A again about a read on which B differed, to tell noise and races from a divergence. */
 export class Inquiry {
-  private readonly samples: Answer[];
+  /** A's answers since its first. */
+  private readonly later: Filed[] = [];
   private readonly known: readonly NoiseRule[];
   private lesson: Lesson = { noise: [], written: false };
 
@@ -49,22 +63,16 @@ export class Inquiry {
     private readonly asker: Asker,
     private readonly writes: RecentWrites,
   ) {
-    this.samples = [trial.clean('a') as Answer];
     this.known = trial.noise;
   }
 
-  private async ask(side: 'a' | 'b'): Promise<Answer | undefined> {
+  private async ask(side: 'a' | 'b'): Promise<Filed | undefined> {
     return this.trial.endpoint.inquiries.spend() ? this.asker.again(this.trial, side) : undefined;
   }
 
-  private learn(): readonly NoiseRule[] {
-    const { trial, samples } = this;
-    const views = samples.map((answer) => new View(answer, trial.request.url));
-    const guess = guessing(samples[0] as Answer, { once: false, hurried: false, known: () => false });
-    const lesson = learnNoise(views, { live: true, guess });
-    // A write may have changed the shape, and hidden the noise inside it from the first sample.
-    const later = lesson.written && views.length > FEWEST ? learnNoise(views.slice(1), { live: true }).noise : [];
-    const noise = merged(later, lesson.noise);
+  private async learn(): Promise<readonly NoiseRule[]> {
+    const { trial } = this;
+    const { noise, ...lesson } = await trial.step('lessonOf', this.later);
     // What several writes have moved keeps changing, and is still not noise.
     const busy = this.writes.during(trial.endpoint.group, { from: trial.served.from, to: performance.now() }) > 1;
     const kept = busy ? noise.filter(survivesWrites) : [...noise];
@@ -78,15 +86,16 @@ export class Inquiry {
 
   /** Samples until the difference is explained or nothing more could explain it. False if A could not be asked enough. */
   private async gather(): Promise<boolean> {
-    const { trial, samples } = this;
+    const { trial, later } = this;
     for (let waits = 0; ; ) {
       const sample = await this.ask('a');
       if (!sample) return false;
-      if (samples.push(sample) < FEWEST) continue;
-      const differs = trial.judge(this.learn());
+      const samples = later.push(sample) + 1;
+      if (samples < FEWEST) continue;
+      const differs = await trial.judge(await this.learn());
       if (this.unstable) return true;
-      const unsure = this.lesson.doubt === 'samples' || (differs && samples.length < CONVINCING);
-      if (unsure && samples.length < MOST_SAMPLES) continue;
+      const unsure = this.lesson.doubt === 'samples' || (differs && samples < CONVINCING);
+      if (unsure && samples < MOST_SAMPLES) continue;
       const mayTick = trial.open.some(({ at, a, kind }) => /\d/.test(a) && at !== 'status' && kind !== 'type');
       if (!mayTick || waits++ >= (this.lesson.written ? WAITS : 1)) return true;
       await aMomentAfter(Date.now());
@@ -95,21 +104,20 @@ export class Inquiry {
 
   /** A changed under the exchange. Only what differs elsewhere, or still differs when both are asked again, is B's fault. */
   private async settleRace(ordered: boolean): Promise<void> {
-    const { trial, samples } = this;
-    const [first, ...later] = samples as [Answer, ...Answer[]];
-    const changed = later.flatMap((sample) => trial.changes(first, sample));
+    const { trial, later } = this;
+    const changed = (await Promise.all(later.map((sample) => trial.changes('a', sample)))).flat();
     const atChange = changed.some(({ kind }) => kind === 'status') ? () => true : lyingAt(changed);
     if (!trial.open.some(atChange)) return;
-    const b = trial.clean('b');
-    const caughtUp = later.some((sample) => !trial.between(sample, b).some(atChange));
+    let caughtUp = false;
+    for (const sample of later) caughtUp ||= !(await trial.between(sample, 'b')).some(atChange);
     // B got the read before the writes that followed it, so they explain nothing but an answer that A gave later.
-    if (ordered && !caughtUp && later.every(({ status }) => status === first.status)) return;
+    if (ordered && !caughtUp && later.every(({ status }) => status === (trial.a as Answer).status)) return;
     // With A's answer gone, its noise can no longer be learned.
     if (ordered && !caughtUp) return trial.setAside(mayBeNoise, RACE);
     if (caughtUp) return trial.setAside(atChange, RACE);
     const [before, again, after] = [await this.ask('a'), await this.ask('b'), await this.ask('a')];
-    const persists = before && again && after && trial.changes(before, after).length === 0;
-    const still = lyingAt(persists ? trial.between(before, again) : []);
+    const persists = before && again && after && (await trial.changes(before, after)).length === 0;
+    const still = lyingAt(persists ? await trial.between(before, again) : []);
     // A match now does not count for the exchange, whose own answers were never seen to agree.
     trial.setAside((difference) => atChange(difference) && !still(difference), RACE);
   }

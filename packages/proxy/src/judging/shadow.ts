@@ -76,7 +76,8 @@ export class Shadow {
     const why = this.scope.whyLeftOut(trial) ?? this.whyUnheard(trial);
     this.waiting.add(trial);
     const finish = (): void => {
-      if (this.waiting.delete(trial)) this.announce(trial, why?.[1]);
+      if (trial.lodged) void trial.leave(trial.lodged).then(finish);
+      else if (this.waiting.delete(trial)) this.announce(trial, why?.[1]);
     };
     (why ? this.leaveOut(trial, why[0]) : this.hearing.hear(trial)).then(finish, (error) => {
       trial.dismiss(`it could not be compared: ${messageOf(error)}`);
@@ -98,5 +99,6 @@ export class Shadow {
       this.announce(trial);
     }
     this.waiting.clear();
+    this.court.annex.close();
   }
 }

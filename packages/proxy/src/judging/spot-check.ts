@@ -7,25 +7,22 @@ import type { Trial } from './trial.js';
 
 /** Checks that what an endpoint's noise masked in one exchange is noise at that URL too, and not stored data. */
 export class SpotCheck {
-  /** The masked differences at whose places A has yet to be seen changing. */
-  held: Difference[];
-
   constructor(
     private readonly trial: Trial,
     private readonly asker: Asker,
     /** The noise that needs no check. */
     private readonly sure: readonly NoiseRule[],
-  ) {
-    this.held = trial.between(trial.clean('a'), trial.clean('b'), sure);
-  }
+    /** The masked differences at whose places A has yet to be seen changing. */
+    public held: Difference[],
+  ) {}
 
   /** Asks A once more, and says whether anything still holds. */
   async ask(): Promise<boolean> {
     const { trial } = this;
-    const first = trial.clean('a') as Answer;
     trial.endpoint.spotChecks.spend(true);
     const again = await this.asker.again(trial, 'a');
-    const moved = again?.status === first.status ? lyingAt(trial.changes(first, again, this.sure)) : undefined;
+    const moved =
+      again?.status === (trial.a as Answer).status ? lyingAt(await trial.changes('a', again, this.sure)) : undefined;
     this.held = moved ? this.held.filter((difference) => !moved(difference)) : [];
     return this.held.length > 0;
   }

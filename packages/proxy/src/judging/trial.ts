@@ -1,29 +1,27 @@
 import {
-  type Answer,
   type Difference,
-  decode,
   digest,
   type HttpRequest,
-  isIdentical,
   type Judgement,
-  judge,
   type Ledger,
+  type MadeFact,
   type NoiseRule,
   nothingMasked,
   type Observation,
   type RuleSet,
-  reconcile,
   type Sample,
   type Secrets,
   type Side,
   unobserved,
 } from '#core';
 import type { Exchange } from '../exchange.js';
+import type { Annex, Lodged } from '../large/annex.js';
 import type { LastingPairs } from '../state/lasting-pairs.js';
 import type { Period } from '../state/recent-writes.js';
-import { mayBeSecret } from './glance.js';
+import { Dossier, LARGE_BODY, type Paper } from './dossier.js';
 import type { LiveEndpoint } from './live-endpoint.js';
 import type { Party } from './party.js';
+import { type Step, type StepInput, type StepResult, takeStep } from './steps.js';
 
 /** What can be reloaded while the proxy runs. */
 export interface Law {
@@ -34,23 +32,17 @@ export interface Law {
 export interface Court extends Law {
   a: Party;
   b: Party;
+  annex: Annex;
   made: LastingPairs;
   buildHeader: string | undefined;
 }
 
-/** Both answers decoded, each with its own address replaced. `of` are the observations that they come from. */
-interface Decoded {
-  of: Record<Side, Observation>;
-  plain?: Record<Side, Answer>;
-  identical: boolean;
-}
-
-const WITHIN_A = new WeakMap<RuleSet, RuleSet>();
+const NONE: readonly MadeFact[] = [];
 const UNASKED = unobserved('it was not asked');
 /** Headers that the proxy or the connection added, and that a golden made from a sample must not hold. */
 const INCIDENTAL = /^(?:host|x-forwarded-.*|content-length|expect)$/i;
 
-/** One exchange on its way to an outcome. Nothing is redacted or parsed until a difference or a reporter needs it. */
+/** One exchange on its way to an outcome. All work on its bodies is a step, which is taken in the annex if they are large. */
 export class Trial {
   a: Observation;
   b: Observation;
@@ -68,9 +60,15 @@ export class Trial {
   /** Whether B gets the same writes as A, and got this in its turn among them. */
   ordered = false;
   private digested: string | undefined;
-  private redactors: { a?: ReturnType<Party['redact']>; b?: ReturnType<Party['redact']> } = {};
-  private decoded: Decoded | undefined;
-  private cleaned: Map<Observation, Observation> | undefined;
+  /** Its place in the annex, while it has one. */
+  lodged: Lodged | undefined;
+  /** Whether the two answers can be judged as they are. It is known once the trial is begun. */
+  identical = false;
+  /** The made values that its last judgement paired, if they are to be kept. */
+  paired: readonly MadeFact[] = NONE;
+  private own: Dossier | undefined;
+  /** What the annex redacted for the reporters. */
+  private shown: Partial<Omit<Sample, 'noise'>> | undefined;
 
   constructor(
     readonly exchange: Exchange,
@@ -86,17 +84,16 @@ export class Trial {
     this.served = { from: to - (first.kind === 'unobserved' ? 0 : first.took), to };
   }
 
-  private redactor(side: 'a' | 'b'): ReturnType<Party['redact']> {
-    this.redactors[side] ??= this.court[side].redact(
-      side === 'a' ? this.exchange.request : this.sent,
-      this.secrets?.[side],
-    );
-    return this.redactors[side];
+  private get dossier(): Dossier {
+    const { exchange, sent, secrets, a, b, read, endpoint, court } = this;
+    if (this.own?.papers.a !== a || this.own.papers.b !== b)
+      this.own = new Dossier({ request: exchange.request, sent, secrets, a, b, read, endpoint: endpoint.name }, court);
+    return this.own;
   }
 
   /** The client's request, redacted. */
   get request(): HttpRequest {
-    return this.redactor('a').request;
+    return this.shown?.request ?? this.dossier.request;
   }
 
   /** Names what was asked for, whoever asked. */
@@ -106,94 +103,36 @@ export class Trial {
     return this.digested;
   }
 
-  clean(side: 'a' | 'b', observation: Observation = this[side]): Observation {
-    this.cleaned ??= new Map();
-    let clean = this.cleaned.get(observation);
-    if (clean) return clean;
-    clean = this.redactor(side).clean(observation);
-    // B may show elsewhere what A has at a redacted place.
-    if (side === 'b' && observation !== this.a)
-      [, clean] = reconcile(this.clean('a'), clean, this.court.b.vault.inner());
-    this.cleaned.set(observation, clean);
-    return clean;
+  /** Begins the judging, once both sides have been asked. Gives a promise if it has to move to the annex first. */
+  begin(): Promise<void> | undefined {
+    const reading = this.dossier.read(LARGE_BODY);
+    this.identical = reading === 'identical';
+    return reading === 'large' ? this.lodge() : undefined;
   }
 
-  private decode(): Omit<Decoded, 'of'> {
-    const { court, exchange } = this;
-    if (this.a.kind !== 'answer' || this.b.kind !== 'answer') return { identical: false };
-    const a = decode(this.a);
-    const same = isIdentical(this.a, this.b, court.buildHeader);
-    // The same bytes do not mean the same where they name A.
-    if (same && a.kind === 'answer' && !court.a.instance.origins.mayOccurIn(a))
-      return { identical: court.rules.for(this.endpoint.name).passesIdentical };
-    const b = decode(this.b);
-    if (a.kind !== 'answer' || b.kind !== 'answer') return { identical: false };
-    const [ofA, ofB] = [court.a.originsFor(exchange.request), court.b.originsFor(this.sent)];
-    return { identical: false, plain: { a: ofA.replaceIn(a), b: ofB.replaceIn(b) } };
+  private async lodge(): Promise<void> {
+    this.lodged = await this.court.annex.lodge(this.dossier.papers, this.court);
+    this.identical = (await this.step('read')) === 'identical';
   }
 
-  private get answers(): Decoded {
-    const { a, b } = this;
-    if (this.decoded?.of.a !== a || this.decoded.of.b !== b) this.decoded = { of: { a, b }, ...this.decode() };
-    return this.decoded;
+  /** Leaves the annex, with what reporters are likely to ask for. It never fails. */
+  async leave(lodged: Lodged): Promise<void> {
+    this.shown = await lodged.leave(this.judgement.differences.length > 0);
+    this.lodged = undefined;
   }
 
-  /** Whether the two answers can be judged as they are. */
-  get identical(): boolean {
-    return this.answers.identical;
+  step<Name extends Step>(name: Name, ...input: StepInput<Name>): StepResult<Name> | Promise<StepResult<Name>> {
+    return this.lodged ? this.lodged.step(name, ...input) : takeStep(this.dossier, name, input);
   }
 
-  /** Compares two redacted observations. The made values that it pairs are kept only if `keep` is set. */
-  private compare(
-    a: Observation,
-    b: Observation,
-    noise: readonly NoiseRule[],
-    keep = false,
-    rules = this.court.rules,
-    url = this.identical ? '/' : this.request.url,
-  ): Judgement {
-    const { made, buildHeader } = this.court;
-    const { mark } = made;
-    made.began = undefined;
-    const judgement = judge(a, b, {
-      endpoint: this.endpoint.name,
-      url,
-      rules,
-      noise,
-      made,
-      wrote: !this.read,
-      buildHeader,
-    });
-    if (!keep) made.rollBack(mark);
-    return judgement;
+  /** How a later answer of A differs from an earlier one. */
+  async changes(earlier: Paper, later: Paper, noise = this.noise): Promise<Difference[]> {
+    return this.step('changes', earlier, later, noise);
   }
 
-  /** How a later answer of A differs from an earlier one. Both are redacted. */
-  changes(earlier: Observation, later: Observation, noise = this.noise): Difference[] {
-    const { rules } = this.court;
-    const withinA = WITHIN_A.get(rules) ?? rules.withinA();
-    WITHIN_A.set(rules, withinA);
-    return this.compare(earlier, later, noise, false, withinA).differences;
-  }
-
-  /** What would count against a redacted answer of B, beside one of A. */
-  between(one: Observation, other: Observation, noise = this.noise): Difference[] {
-    return this.court.ledger.open(this.endpoint.name, this.compare(one, other, noise).differences);
-  }
-
-  /** Compares the answers before they are redacted, unless that could make a difference. */
-  private glance(noise: readonly NoiseRule[]): Judgement | undefined {
-    const { court, exchange, endpoint, secrets } = this;
-    const { plain } = this.answers;
-    if (!plain || secrets || !court.rules.for(endpoint.name).passesIdentical) return undefined;
-    const tokens: string[] = [];
-    court.made.paired = tokens;
-    const judgement = this.compare(plain.a, plain.b, noise, false, court.rules, exchange.request.url);
-    court.made.paired = undefined;
-    const { noise: varied, madeValues, rules } = judgement.masked;
-    // A redacted place is compared by its digest, which no rule or noise for the plain value fits.
-    const mayHide = varied + madeValues + rules > 0 && court.a.vault.places.for(exchange.request) !== undefined;
-    return mayHide || mayBeSecret(tokens, exchange.request) ? undefined : judgement;
+  /** What would count against an answer of B, beside one of A. */
+  async between(one: Paper, other: Paper, noise = this.noise): Promise<Difference[]> {
+    return this.court.ledger.open(this.endpoint.name, await this.step('between', one, other, noise));
   }
 
   private take(judgement: Judgement, noise: readonly NoiseRule[]): boolean {
@@ -205,20 +144,21 @@ export class Trial {
   }
 
   /** Judges a read by its endpoint's noise, and says whether anything counts against B. It redacts only if it must. */
-  judgeQuickly(): boolean {
+  async judgeQuickly(): Promise<boolean> {
     const { noise, glances } = this.endpoint;
-    const plain = this.glance(noise);
+    const plain = await this.step('glance', noise);
     const known = plain && glances.recall(plain);
     if (known) return this.take(known, noise);
-    const diverged = this.judge(noise);
+    const diverged = await this.judge(noise);
     if (plain) glances.remember(plain, this.judgement);
     return diverged;
   }
 
   /** Judges the exchange under some noise rules, and says whether anything counts against B. */
-  judge(noise: readonly NoiseRule[], keep = false): boolean {
-    const [a, b] = this.identical ? [this.a, this.b] : [this.clean('a'), this.clean('b')];
-    return this.take(this.compare(a, b, noise, keep), noise);
+  async judge(noise: readonly NoiseRule[], keep = false): Promise<boolean> {
+    const { judgement, paired = NONE } = await this.step('judge', noise, keep);
+    this.paired = paired;
+    return this.take(judgement, noise);
   }
 
   /** Sets aside what was found, since it proves nothing. */
@@ -244,8 +184,8 @@ export class Trial {
     const { request } = this;
     return {
       request: { ...request, headers: request.headers.filter(([name]) => !INCIDENTAL.test(name)) },
-      a: this.clean('a'),
-      b: this.clean('b'),
+      a: this.shown?.a ?? this.dossier.clean('a'),
+      b: this.shown?.b ?? this.dossier.clean('b'),
       noise: this.noise,
     };
   }

@@ -1,4 +1,6 @@
-import { MadeValues } from '#core';
+import { type MadeFact, MadeValues } from '#core';
+
+const MOST = 20_000;
 
 /** A copy that lets go of the body which a text may be a slice of. */
 export const copyOf = (text: string): string => ` ${text}`.slice(1);
@@ -7,6 +9,11 @@ export const copyOf = (text: string): string => ` ${text}`.slice(1);
 export class LastingPairs extends MadeValues {
   /** Told of each pair of long tokens, while it is set. */
   paired: string[] | undefined;
+
+  override learn(facts: readonly MadeFact[]): void {
+    super.learn(facts.length > MOST ? facts.slice(-MOST) : facts);
+    this.keepNewest(MOST);
+  }
 
   override bind(a: string, b: string): boolean {
     this.paired?.push(a, b);

@@ -1,4 +1,4 @@
-import { type CaseEvent, headerOf } from '#core';
+import type { CaseEvent } from '#core';
 import { endOf, type Run, type RunRecord, startOf } from './records.js';
 
 /** How far the clocks of two machines are trusted to agree. */
@@ -16,9 +16,7 @@ export function clockReader(head: RunRecord): (event: CaseEvent) => void {
     const now = Date.now();
     if (event.took.b === undefined || Math.abs(now - last) < READ_EVERY) return;
     last = now;
-    const { b } = event.sample();
-    if (b.kind !== 'answer' || headerOf(b.headers, 'age') !== undefined) return;
-    const skew = Date.parse(headerOf(b.headers, 'date') ?? '') - now;
+    const skew = Date.parse(event.date ?? '') - now;
     if (Math.abs(skew) < FARTHEST) head.skew = Math.max(skew, head.skew ?? skew);
   };
 }

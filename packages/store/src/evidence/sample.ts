@@ -10,10 +10,11 @@ const LEAD = 300;
 
 function firstUnlike(a: Observation, b: Observation): number {
   if (a.kind !== 'answer' || b.kind !== 'answer') return 0;
-  return Math.max(
-    0,
-    a.body.findIndex((byte, at) => byte !== b.body[at]),
-  );
+  let from = 0;
+  const blockOf = (body: Buffer): Buffer => body.subarray(from, from + LONGEST_BODY);
+  while (from < a.body.length && blockOf(a.body).equals(blockOf(b.body))) from += LONGEST_BODY;
+  const within = blockOf(a.body).findIndex((byte, at) => byte !== b.body[from + at]);
+  return within < 0 ? 0 : from + within;
 }
 
 function shownBody(body: Buffer, from: number, length: number): ShownBody {

@@ -1,0 +1,32 @@
+import type { Answer, NoiseRule, Side } from '#core';
+import type { Dossier, Paper } from './dossier.js';
+import { echoOf, noiseOfEchoes } from './echoes.js';
+import { guessedNoise } from './guesses.js';
+import { lessonOf } from './inquiry.js';
+import { ownTokens } from './one-time.js';
+
+type Noise = readonly NoiseRule[];
+
+/** All the work that grows with a body. Each step takes and gives plain data, so that it can be taken on any thread. */
+const STEPS = {
+  read: (dossier: Dossier) => dossier.read(),
+  glance: (dossier: Dossier, noise: Noise) => dossier.glance(noise),
+  judge: (dossier: Dossier, noise: Noise, keep: boolean) => dossier.judge(noise, keep),
+  between: (dossier: Dossier, one: Paper, other: Paper, noise: Noise) => dossier.between(one, other, noise),
+  changes: (dossier: Dossier, earlier: Paper, later: Paper, noise: Noise) => dossier.changes(earlier, later, noise),
+  file: (dossier: Dossier, side: Side, again: Partial<Answer>) => dossier.file(side, again),
+  echoOf,
+  guessedNoise,
+  lessonOf,
+  noiseOfEchoes,
+  ownTokens,
+};
+
+export type Step = keyof typeof STEPS;
+export type StepInput<Name extends Step> =
+  Parameters<(typeof STEPS)[Name]> extends [Dossier, ...infer Input] ? Input : never;
+export type StepResult<Name extends Step> = ReturnType<(typeof STEPS)[Name]>;
+
+export function takeStep<Name extends Step>(dossier: Dossier, name: Name, input: StepInput<Name>): StepResult<Name> {
+  return (STEPS[name] as (dossier: Dossier, ...input: unknown[]) => StepResult<Name>)(dossier, ...input);
+}

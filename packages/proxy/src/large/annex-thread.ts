@@ -1,0 +1,64 @@
+import { deserialize } from 'node:v8';
+import { MessageChannel, Worker } from 'node:worker_threads';
+import { type MadeFact, messageOf, type RuleSet } from '#core';
+import type { Bench } from '../judging/dossier.js';
+import { type Brief, briefOf, type Lent } from './brief.js';
+import { type Call, post, type Reply, reply, resultOf, type Task } from './post.js';
+
+/** Under a limit, V8 collects garbage sooner, and a body that is too much for it ends this thread and not the proxy. */
+const HEAP = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 16 };
+
+/** The annex's thread, whose bench is kept the same as the main thread's. */
+export class AnnexThread {
+  /** Why it has ended, if it has. */
+  ended: string | undefined;
+  private readonly worker: Worker;
+  private readonly waiting: ((reply: Reply) => void)[] = [];
+  private readonly lent: Lent[] = [];
+  /** What it was last told of. */
+  private told: { rules?: RuleSet; secrets?: number; fact?: MadeFact } = {};
+
+  constructor() {
+    const { port1: calls, port2 } = new MessageChannel();
+    const answered = new Int32Array(new SharedArrayBuffer(4));
+    this.worker = new Worker(new URL('./annex-host.js', import.meta.url), {
+      workerData: { calls: port2, answered },
+      transferList: [port2],
+      resourceLimits: HEAP,
+      // The flags of the user's program may not fit a worker.
+      execArgv: [],
+    })
+      .on('message', (bytes) => this.waiting.shift()?.(deserialize(bytes)))
+      .on('error', (error) => this.end(messageOf(error)))
+      .on('exit', () => calls.close());
+    calls.on('message', (bytes) => {
+      const { lent, input }: Call = deserialize(bytes);
+      reply(calls, () => this.lent[lent]?.(...(input as never[])));
+      Atomics.store(answered, 0, 1);
+      Atomics.notify(answered, 0);
+    });
+  }
+
+  private briefIfChanged(bench: Bench): Brief | undefined {
+    const { told } = this;
+    const secrets = bench.a.censor.vault.echoes.added.length;
+    if (told.rules === bench.rules && told.secrets === secrets) return undefined;
+    const brief = briefOf(bench, (lent) => this.lent.push(lent) - 1);
+    Object.assign(told, { rules: bench.rules, secrets });
+    return brief;
+  }
+
+  async ask<Result>(bench: Bench, dossier: number, task: Task): Promise<Result> {
+    if (this.ended) throw new Error(this.ended);
+    const made = bench.made.factsAfter(this.told.fact);
+    post(this.worker, { dossier, task, brief: this.briefIfChanged(bench), made });
+    this.told.fact = made.at(-1) ?? this.told.fact;
+    return resultOf(await new Promise<Reply>((resolve) => this.waiting.push(resolve)));
+  }
+
+  end(reason: string): void {
+    this.ended ??= reason;
+    for (const resolve of this.waiting.splice(0)) resolve({ error: reason });
+    void this.worker.terminate();
+  }
+}
