@@ -1,6 +1,7 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { type Config, entryOf, lazy, type TargetConfig, withAnyPort } from '#core';
 import { gateFault } from './gate-faults.js';
+import { isCode, plainlyFits } from './plainly-fits.js';
 import { CONFIG_SCHEMA, PLUGIN_SCHEMA, type Schema } from './schema.js';
 
 const ajv = lazy<typeof import('ajv')>('ajv');
@@ -103,13 +104,12 @@ function compile(schema: Schema): ValidateFunction {
     strict: false,
     code: { optimize: false },
   });
-  const isCode = (kinds: string[], value: unknown): boolean =>
-    kinds.includes(value instanceof RegExp ? 'regexp' : typeof value);
   return validator.addKeyword({ keyword: 'code', validate: isCode }).compile(schema);
 }
 
 /** A misspelt key comes first, since it often explains the rest. */
 function faultBy(schema: Schema, value: unknown): Fault | undefined {
+  if (plainlyFits(schema, value)) return undefined;
   const needed = trimmed(schema, value);
   const validate = entryOf(VALIDATORS, JSON.stringify(needed), () => compile(needed));
   if (validate(value)) return undefined;
