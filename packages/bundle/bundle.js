@@ -1,8 +1,10 @@
 // Node takes about a millisecond to load a module, and equiv has hundreds. Users get them joined into a few files.
-import { isAbsolute } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { build } from 'rolldown';
 
-await build({
+const CLI = resolve(import.meta.dirname, '../cli');
+
+const options = {
   cwd: import.meta.dirname,
   platform: 'node',
   input: {
@@ -22,5 +24,39 @@ await build({
   },
   // Libraries stay outside, but for the helpers of rolldown itself.
   external: (name) => !isAbsolute(name) && !/^(?:[.#]|@equiv\/|@oxc-project\/runtime)/.test(name),
-  output: { dir: 'dist', cleanDir: true, comments: false, minifyInternalExports: false },
+  // No module is imported for its effects, so that one name from a package's index does not bring in all the rest.
+  treeshake: { moduleSideEffects: false },
+};
+
+/** What each of these needs in order to start is one chunk, less what those before it have taken. */
+const STARTS = {
+  calls: 'targets/dist/host/function-host.js',
+  sqlite: 'targets/dist/database/sqlite/sqlite-host.js',
+  engine: 'cli/dist/commands.js',
+  gate: 'api/dist/report.js',
+};
+
+// Left alone, rolldown splits as finely as it can. A first build tells what each start needs.
+const { output: chunks } = await build({ ...options, write: false });
+
+function groupOf([name, path]) {
+  const start = resolve(import.meta.dirname, '..', path);
+  const needed = new Set([chunks.find(({ moduleIds }) => moduleIds.includes(start))]);
+  for (const { imports } of needed) for (const chunk of chunks) if (imports.includes(chunk.fileName)) needed.add(chunk);
+  // The terminal's code stays out, since the library and the plugin load the same chunks.
+  const modules = new Set([...needed].flatMap(({ moduleIds }) => moduleIds).filter((id) => !id.startsWith(CLI)));
+  return { name, test: (id) => id !== start && modules.has(id), includeDependenciesRecursively: false };
+}
+
+await build({
+  ...options,
+  checks: { ineffectiveDynamicImport: false },
+  preserveEntrySignatures: 'allow-extension',
+  output: {
+    dir: 'dist',
+    cleanDir: true,
+    comments: false,
+    minifyInternalExports: false,
+    codeSplitting: { groups: Object.entries(STARTS).map(groupOf) },
+  },
 });
