@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { compare } from './compare.js';
 import { data, dataLarge } from './data.js';
+import { gate } from './gate.js';
 import type { Row } from './measure.js';
 import { replay } from './replay.js';
 import { report } from './report.js';
@@ -9,6 +10,7 @@ import { shadowCost } from './shadow/cost.js';
 import { shadowLatency } from './shadow/latency.js';
 import { shadowStall } from './shadow/stall.js';
 import { soak } from './soak.js';
+import { start } from './start.js';
 
 type Benchmark = (part?: string) => Promise<Row[]> | AsyncIterable<Row>;
 
@@ -18,6 +20,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   stall: shadowStall,
   replay,
   compare,
+  gate,
+  start,
   report,
   soak,
   data,

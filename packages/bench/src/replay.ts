@@ -22,7 +22,7 @@ for (const { path, status, type, body } of JSON.parse(readFileSync('cases.json',
 
 /** equiv is linked here, so vitest would transform its files, which it does not do to an installed package. */
 const PLUGIN_CONFIG = `import { equiv } from 'equiv/vitest';
-export default { plugins: [equiv()], test: { include: [], server: { deps: { external: [/packages.vitest.dist/] } } } };
+export default { plugins: [equiv()], test: { include: [], server: { deps: { external: [/packages.bundle.dist/] } } } };
 `;
 
 /** `equiv test` and the vitest plugin against the same cases as hand-written vitest tests, each as a whole process. */
