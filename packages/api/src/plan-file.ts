@@ -47,7 +47,7 @@ export function readPlan(path: string): string {
       detail:
         'Name another file with --out. If this is a plan that lost its first line, put back: <!-- equiv plan, format 1 -->',
     });
-  checkFormat({ format: Number(format) }, 1, shown(path));
+  checkFormat({ format: Number(format) }, 1, path);
   return text;
 }
 

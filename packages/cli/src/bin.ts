@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
-import { CommanderError } from 'commander';
+import module from 'node:module';
+import { CommanderError } from './commander.js';
 import { createProgram } from './program.js';
-import { printError } from './terminal/print.js';
 
 const USAGE_ERROR = 2;
 const LINGER_MS = 1000;
@@ -13,12 +13,16 @@ Object.assign(console, new Console(process.stderr));
 // A reader that has seen enough, such as `head`, changes no verdict and stops no proxy.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
+// Node 22 and later can keep the compiled code of what loads from here on.
+(module as { enableCompileCache?(): void }).enableCompileCache?.();
+
 try {
   await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
   else {
     const { name, message, stack, syscall } = error as NodeJS.ErrnoException;
+    const { printError } = await import('./terminal/print.js');
     printError(name === 'UserError' || syscall ? message : `equiv has a bug:\n${stack ?? error}`);
     process.exitCode = USAGE_ERROR;
   }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import * as equiv from '#api';
 import type { Verdict } from '#core';
 import { type Said, silentBehaviour } from './interview.js';
@@ -90,10 +91,9 @@ export async function report({ markdown, junit, ...flags }: ReportFlags): Promis
     throw new equiv.UserError('only one of --json, --markdown and --junit can be printed', {
       detail: 'Give the others a file',
     });
-  const [{ junitOf, markdownOf }, { renderGate }] = await Promise.all([
-    import('#report'),
-    import('./terminal/gate.js'),
-  ]);
+  const { junitOf, markdownOf, renderGate } = await import('./terminal/gate.js');
+  // Reading evidence makes so much garbage that V8 would grow its young space to twice the size of all that is live.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const printed = markdown === true ? markdownOf : junit === true ? junitOf : undefined;
   const fileOf = (given: string | true | undefined): string | undefined => (given === true ? undefined : given);
   return present(

@@ -27,7 +27,7 @@ export function readContract(goldenFolder: string): FrozenContract | undefined {
   const path = contractPath(goldenFolder);
   if (!existsSync(path)) return undefined;
   const document = parseJsonFile(readText(path), path);
-  checkFormat(document, FORMAT, shown(path));
+  checkFormat(document, FORMAT, path);
   const { goldens, endpoints, openapi } = document as Record<string, unknown>;
   if (!isObject(goldens) || !isObject(endpoints))
     throw new UserError('the file lacks its "goldens" or its "endpoints"', { place: shown(path) });

@@ -11,9 +11,11 @@ export const replaceFile = (path: string, text: string): Promise<void> => atomic
 /** A path as messages show it. */
 export const shown = (path: string): string => relative(process.cwd(), path) || '.';
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 export function readText(path: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    return UTF8.decode(readFileSync(path));
   } catch (error) {
     if (error instanceof TypeError)
       throw new UserError('the file is not UTF-8 text', {
@@ -52,9 +54,10 @@ export function parseJsonFile(text: string, path: string): unknown {
 }
 
 /** Refuses a stored document of a format that this release does not know. */
-export function checkFormat(document: unknown, known: number, place: string): void {
+export function checkFormat(document: unknown, known: number, path: string): void {
   const format = (document as { format?: unknown } | null)?.format;
   if (format === known) return;
+  const place = shown(path);
   if (typeof format !== 'number')
     throw new UserError('the file has no format version, so equiv did not write it', { place });
   throw new UserError(`the file has format version ${format}, and this equiv reads version ${known}`, {

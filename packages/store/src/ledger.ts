@@ -28,7 +28,7 @@ export function readLedger(goldenFolder: string): Acceptance[] {
   const path = ledgerPath(goldenFolder);
   if (!existsSync(path)) return [];
   const document = parseJsonFile(readText(path), path) as { accepted?: Acceptance[] };
-  checkFormat(document, FORMAT, shown(path));
+  checkFormat(document, FORMAT, path);
   if (!Array.isArray(document.accepted))
     throw new UserError('the file lacks its "accepted" list', { place: shown(path) });
   for (const [index, entry] of document.accepted.entries()) {

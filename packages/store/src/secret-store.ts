@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Secrets } from '#core';
-import { checkFormat, localFolder, makeLocalFolder, parseJsonFile, readText, shown, writeText } from './files.js';
+import { checkFormat, localFolder, makeLocalFolder, parseJsonFile, readText, writeText } from './files.js';
 
 const FORMAT = 1;
 
@@ -25,7 +25,7 @@ export class SecretStore {
   private get stored(): Stored {
     if (!this.loaded) {
       const document = existsSync(this.path) ? parseJsonFile(readText(this.path), this.path) : { format: FORMAT };
-      checkFormat(document, FORMAT, shown(this.path));
+      checkFormat(document, FORMAT, this.path);
       this.loaded = { flows: {}, ...(document as object) };
     }
     return this.loaded;

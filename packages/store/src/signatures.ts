@@ -25,7 +25,7 @@ export function readSignature(goldenFolder: string, check: string): Signature | 
   const path = pathOf(goldenFolder, check);
   if (!existsSync(path)) return undefined;
   const document = parseJsonFile(readText(path), path) as Signature & { format: number };
-  checkFormat(document, FORMAT, shown(path));
+  checkFormat(document, FORMAT, path);
   const { format, ...signature } = document;
   const lacking = (['check', 'by', 'time', 'behaviour', 'protocol'] as const).find(
     (key) => typeof signature[key] !== 'string' || signature[key].trim() === '',

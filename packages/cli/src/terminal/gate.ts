@@ -3,6 +3,8 @@ import { type Criterion, type GateResult, headlineOf, progressOf, subjectOf } fr
 import { renderFindings, renderNotices, SIGNS, verdictLine } from './finding.js';
 import { paint } from './print.js';
 
+export { junitOf, markdownOf } from '#report';
+
 const MOST_GROUPS = 20;
 const MARGIN = ' '.repeat(12);
 

@@ -41,7 +41,7 @@ export function countTime(histogram: Histogram, ms: number): void {
 export function sumOfHistograms(histograms: readonly Histogram[]): Histogram {
   const sum: Histogram = {};
   for (const histogram of histograms)
-    for (const [bucket, count] of Object.entries(histogram)) sum[+bucket] = (sum[+bucket] ?? 0) + count;
+    for (const bucket in histogram) sum[bucket] = (sum[bucket] ?? 0) + (histogram[bucket] as number);
   return sum;
 }
 
@@ -52,8 +52,8 @@ export const endlessIn = (histogram: Histogram): number => histogram[NEVER] ?? 0
 export function percentileOf(histogram: Histogram, percent: number): number {
   let rank = Math.ceil((timesIn(histogram) * percent) / 100);
   // Keys that are whole numbers come in rising order.
-  for (const [bucket, count] of Object.entries(histogram)) {
-    rank -= count;
+  for (const bucket in histogram) {
+    rank -= histogram[bucket] as number;
     if (rank <= 0) return +bucket === NEVER ? Infinity : Number((SHORTEST * GROWTH ** +bucket).toPrecision(3));
   }
   return 0;

@@ -1,6 +1,9 @@
+/** A whole number as "1,200". The first `toLocaleString` of a process costs it time and megabytes. */
+export const figure = (count: number): string => `${count}`.replace(/\B(?=(\d{3})+$)/g, ',');
+
 /** "1 case", "1,200 cases". */
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${`${count}`.replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : many}`;
+  return `${figure(count)} ${count === 1 ? noun : many}`;
 }
 
 export function clip(text: string, length: number): string {

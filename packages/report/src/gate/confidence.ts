@@ -10,7 +10,7 @@ const boundOf = (compared: number): number => (compared > 0 ? -Math.expm1(Math.l
 function percent(share: number): string {
   if (share === 0) return '0%';
   const step = 10 ** (Math.floor(Math.log10(share * 100)) - 1);
-  return `${(Math.ceil((share * 100) / step - 1e-9) * step).toLocaleString('en', { maximumSignificantDigits: 2 })}%`;
+  return `${Number((Math.ceil((share * 100) / step - 1e-9) * step).toPrecision(2))}%`;
 }
 
 export function confidenceOf(endpoints: readonly EndpointResult[]): Confidence {

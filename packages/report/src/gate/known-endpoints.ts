@@ -54,6 +54,7 @@ export function knownEndpoints({
   }
   const traffic = runs.flatMap((run) => recordsOf(run, 'endpoint').map(([, totals]) => ({ run, totals })));
   const latest = runs.findLast(({ head }) => head.mode === 'shadow');
+  const writing = new Map<string, boolean>();
   for (const { run, totals } of traffic) {
     // Once routes have been declared and the proxy has run with them, an old bucket says nothing of today's endpoints.
     if (isBucket(totals.endpoint) && run.head.rules !== rules && latest?.head.rules === rules) continue;
@@ -62,7 +63,8 @@ export function knownEndpoints({
     const meant = totals.compared + totals.unverified > 0;
     endpoint.found ||= totals.found > 0;
     endpoint.mirrored ||= meant || totals.leftOut > 0;
-    endpoint.writes ||= isWrite(name, endpoints) || (totals.heldBack > 0 && run.head.rules === rules);
+    endpoint.writes ||=
+      entryOf(writing, name, () => isWrite(name, endpoints)) || (totals.heldBack > 0 && run.head.rules === rules);
     endpoint.leftOut = (endpoint.leftOut ?? true) && !meant;
   }
   // A GraphQL endpoint is known by its operations.

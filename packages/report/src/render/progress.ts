@@ -1,4 +1,4 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import type { EndpointResult, GroupResult } from '../gate/result.js';
 
 /** How far a group has come, in words. */
@@ -26,7 +26,7 @@ export function progressOf({ endpoints, criteria, pending }: GroupResult): Progr
   const short = criteria.filter(({ verdict }) => verdict !== 'pass').map(({ name }) => name);
   return {
     suite: `${passing} of ${plural(cases, 'case')}`,
-    shadow: needed > 0 ? `${had.toLocaleString('en')} of ${plural(needed, 'exchange')}` : '',
+    shadow: needed > 0 ? `${figure(had)} of ${plural(needed, 'exchange')}` : '',
     waiting: [...(pending ? ['declared pending'] : []), ...short].join(', '),
   };
 }

@@ -288,9 +288,11 @@ export function recordsOf<Type extends EvidenceRecord['type']>(
   key?: string,
 ): [key: string, record: Extract<EvidenceRecord, { type: Type }>][] {
   const found = run.bulk && (type === 'marks' || type === 'latency') ? run.bulk(key ?? `${type} `) : [];
-  run.records.forEach((record, own) => {
-    if (record.type === type && (key ?? own) === own) found.push([own, record]);
-  });
+  const take = (record: EvidenceRecord | undefined, own: string): void => {
+    if (record?.type === type) found.push([own, record]);
+  };
+  if (key === undefined) run.records.forEach(take);
+  else take(run.records.get(key), key);
   return found as [string, Extract<EvidenceRecord, { type: Type }>][];
 }
 

@@ -188,9 +188,10 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
   };
 }
 
-export function parseGolden(text: string, path: string): GoldenFile {
+/** Cases with the same noise share one list of `lists`, which is then checked and prepared once. */
+export function parseGolden(text: string, path: string, lists = new Map<string, NoiseRule[]>()): GoldenFile {
   const document = parseJsonFile(text, path) as Omit<Golden, 'cases'> & { client?: string; cases: StoredStep[] };
-  checkFormat(document, FORMAT, shown(path));
+  checkFormat(document, FORMAT, path);
   const { source, client, origin, keyId, redacted, watched, generated, cases } = document;
   if (typeof source !== 'string' || !Array.isArray(cases))
     throw new UserError('the golden lacks its "source" or its "cases"', { place: shown(path) });
@@ -205,8 +206,6 @@ export function parseGolden(text: string, path: string): GoldenFile {
       const { offset, length } = nodeAt(index, part, ...inner, 'json') as Node;
       return text.slice(offset, offset + length);
     };
-  // Cases with the same noise share one list, which is then checked and prepared once.
-  const lists = new Map<string, NoiseRule[]>();
   const shared = (noise: NoiseRule[]): NoiseRule[] =>
     entryOf(lists, JSON.stringify(noise), () => {
       noise.forEach(checkNoiseRule);

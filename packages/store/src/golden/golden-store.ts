@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { digest, type Golden, groupBy, type Step, splitSource, UserError } from '#core';
+import { digest, type Golden, groupBy, type NoiseRule, type Step, splitSource, UserError } from '#core';
 import { readText, shown, writeText } from '../files.js';
 import { type GoldenFile, parseGolden, printGolden } from './codec.js';
 
@@ -87,13 +87,14 @@ export class GoldenStore {
 
   private read(): Map<string, StoredGolden> {
     const names = existsSync(this.folder) ? readdirSync(this.folder, { recursive: true, encoding: 'utf8' }) : [];
+    const noise = new Map<string, NoiseRule[]>();
     const parts = names
       .filter((name) => name.endsWith(SUFFIX))
       .sort()
       .map((name): Part => {
         const path = join(this.folder, name);
         const text = readText(path);
-        return { path, text, file: parseGolden(text, path) };
+        return { path, text, file: parseGolden(text, path, noise) };
       });
     return new Map([...groupBy(parts, ({ file }) => file.source)].map(([source, own]) => [source, joined(own)]));
   }
