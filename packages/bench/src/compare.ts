@@ -1,7 +1,9 @@
+import { equal } from 'node:assert';
 import { create } from 'jsondiffpatch';
+import { compare as compareByLibrary } from '#api';
 import { type Answer, judge, type NoiseRule, RuleSet } from '#core';
 import { products, reversed } from './bodies.js';
-import { interleaved, type Row, raceRow, written } from './measure.js';
+import { interleaved, type Row, raceRow, type Timing, written } from './measure.js';
 
 const rules = new RuleSet();
 
@@ -30,16 +32,25 @@ async function megabyte(
   change: (items: ReturnType<typeof products>) => unknown,
   expected: number,
   mark: number,
-): Promise<Row> {
+): Promise<Row[]> {
   const items = products(7000);
   const [a, b] = [answerOf({ items }), answerOf({ items: change(items) })];
   const peer = create({ objectHash: (item) => `${(item as { id: number }).id}` });
   const byPeer = (): unknown => peer.diff(JSON.parse(a.body.toString()), JSON.parse(b.body.toString()));
-  return raceRow(
-    `two 1 MB JSON bodies, ${work}`,
-    await interleaved([comparing(a, b, expected), byPeer], 21, 5),
-    'JSON.parse and jsondiffpatch',
-    mark,
+  const [ours, theirs] = [a, b].map(({ status, headers, body }) => ({
+    status,
+    headers: Object.fromEntries(headers),
+    body,
+  }));
+  const byLibrary = async () => equal((await compareByLibrary(ours, theirs)).findings.length, expected);
+  const timings = await interleaved([comparing(a, b, expected), byLibrary, byPeer], 21, 5);
+  return ['the engine', '`compare`'].map((name, index) =>
+    raceRow(
+      `two 1 MB JSON bodies, ${work}, by ${name}`,
+      [timings[index], timings[2]] as Timing[],
+      'JSON.parse and jsondiffpatch',
+      mark,
+    ),
   );
 }
 
@@ -62,13 +73,13 @@ async function shuffled(): Promise<Row> {
 
 export async function compare(): Promise<Row[]> {
   return [
-    await megabyte(
+    ...(await megabyte(
       'one value changed',
       (items) => items.with(3500, { ...(items[3500] as (typeof items)[number]), price: 0.07 }),
       1,
       40,
-    ),
-    await megabyte('keys in another order', (items) => items.map(reversed), 0, 5),
+    )),
+    ...(await megabyte('keys in another order', (items) => items.map(reversed), 0, 5)),
     await shuffled(),
   ];
 }

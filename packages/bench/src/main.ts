@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { compare } from './compare.js';
 import { data, dataLarge } from './data.js';
 import { gate } from './gate.js';
+import { growth } from './growth/growth.js';
 import type { Row } from './measure.js';
 import { replay } from './replay.js';
 import { report } from './report.js';
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   gate,
   start,
   report,
+  growth,
   soak,
   data,
   'data-large': dataLarge,

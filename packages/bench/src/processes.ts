@@ -43,6 +43,18 @@ export interface Server {
 /** Linux counts CPU time in hundredths of a second. */
 const TICK = 10_000;
 
+/** The microseconds in some of a process's four counts: its own in user and kernel mode, and then its ended children's. */
+function cpuOf(pid: number | undefined, from: number): number {
+  const counts =
+    readFileSync(`/proc/${pid}/stat`, 'utf8')
+      .split(') ')[1]
+      ?.split(' ')
+      .slice(11 + from, 15) ?? [];
+  return counts.reduce((sum, ticks) => sum + Number(ticks) * TICK, 0);
+}
+
+export const cpuOfChildren = (): number => cpuOf(process.pid, 2);
+
 function accepts(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(port, '127.0.0.1', () => resolve(Boolean(socket.end())));
@@ -68,19 +80,15 @@ export async function startServer(
   const read = (name: string): string => readFileSync(`/proc/${child.pid}/${name}`, 'utf8');
   return {
     url: `http://127.0.0.1:${port}`,
-    cpu() {
-      // Its own time in user and kernel mode, and that of its children.
-      const times = read('stat').split(') ')[1]?.split(' ').slice(11, 15) ?? [];
-      return times.reduce((sum, ticks) => sum + Number(ticks) * TICK, 0);
-    },
+    cpu: () => cpuOf(child.pid, 0),
     peakMegabytes: () => Math.round(Number(/VmHWM:\s*(\d+)/.exec(read('status'))?.[1]) / 1024),
     stop: () => Promise.all([once(child, 'exit'), child.kill('SIGKILL')]),
   };
 }
 
-/** Runs a Node program to its end. A run that fails is no measurement. */
-export async function runNode(args: readonly string[], cwd: string): Promise<void> {
+/** Runs a Node program to its end. A run that ends otherwise than it should is no measurement. */
+export async function runNode(args: readonly string[], cwd: string, exit = 0): Promise<void> {
   const child = spawn(process.execPath, args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] });
   const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
-  if (code !== 0) throw new Error(`${args.join(' ')} exited ${code}:\n${output.slice(-2000)}`);
+  if (code !== exit) throw new Error(`${args.join(' ')} exited ${code}:\n${output.slice(-2000)}`);
 }
