@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeValue, encodeValue, valueAnswer } from '../../packages/core/dist/index.js';
-import { holds, judged, picker } from './support.js';
+import { holds, judged, picker, SILENT } from './support.js';
 
 const KEYS = ['a', 'b', '0', '__proto__', 'constructor', '$Date', '$$Date', '$undefined', '$class', '$unseen', '$ref'];
 
@@ -87,7 +87,7 @@ test('a value comes back from its JSON as it was', () =>
     1000,
   ));
 
-test('two values match just when Node calls them deeply and strictly equal', async () => {
+test('two values match just when Node calls them deeply and strictly equal, skimmed or not', async () => {
   const seen = { true: 0, false: 0 };
   const choices = fc.array(fc.nat(1000), { minLength: 30, maxLength: 30 });
   const madeBy = (numbers) => {
@@ -97,10 +97,9 @@ test('two values match just when Node calls them deeply and strictly equal', asy
   await holds(
     fc.asyncProperty(choices, fc.nat(12), fc.nat(1000), async (numbers, at, other) => {
       const [a, b] = [madeBy(numbers), madeBy(numbers.with(at, other))];
-      const { differences, unverified } = judged(
-        await valueAnswer({ returned: a }),
-        await valueAnswer({ returned: b }),
-      );
+      const answers = [await valueAnswer({ returned: a }), await valueAnswer({ returned: b })];
+      const { differences, unverified } = judged(...answers);
+      expect(differences).toEqual(judged(...answers, { rules: [SILENT] }).differences);
       const equal = isDeepStrictEqual(a, b);
       seen[equal]++;
       expect({ equal: differences.length === 0, unverified }).toEqual({ equal });

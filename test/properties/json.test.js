@@ -1,12 +1,11 @@
+import { compare } from 'equiv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { skimJson } from '../../packages/core/dist/formats/json-skim.js';
 import { containerEnd, sharedLength } from '../../packages/core/dist/formats/json-tokens.js';
 import { isIdentical, learnNoise, parseJson, toPlain, tryJson, View } from '../../packages/core/dist/index.js';
-import { answer, change, differs, holds, jsonTree, judged, picker, shuffle, spell } from './support.js';
-
-/** A rule that says nothing, and that only the plain walk can apply. */
-const SILENT = { at: '$', compare: () => undefined };
+import { exactNumber } from '../../packages/core/dist/values/number.js';
+import { answer, change, differs, holds, jsonTree, judged, picker, SILENT, shuffle, spell } from './support.js';
 
 test('JSON equals itself and each of its respellings', () =>
   holds(
@@ -139,3 +138,33 @@ test('answers that pass as identical also match when they are walked', () =>
       expect(differs(a, b, { rules: [{ at: '$.none', transform: (value) => value }] })).toBe(false);
     }),
   ));
+
+test('a number that is taken as spelt exactly has the spelling that is worked out for it', () =>
+  holds(
+    fc.property(fc.stringMatching(/^-?[0019]{1,4}(\.[0019]{1,4})?$/), (literal) => {
+      expect(exactNumber(literal)).toBe(exactNumber(`${literal}e0`));
+    }),
+  ));
+
+test('the library judges alike whether or not it looks at the answers before it redacts them', () => {
+  const rules = [{ at: '$.absent', transform: (value) => value }];
+  const secret = fc.constantFrom('', '', 'kX9fQ2mZ7pL4vB8n', 'Zq81LmT0vc7HpW3d');
+  return holds(
+    fc.asyncProperty(jsonTree, picker, fc.boolean(), secret, secret, async (tree, pick, changed, ours, theirs) => {
+      const [a, b] = [
+        [tree, ours],
+        [changed ? change(tree, pick) : tree, theirs],
+      ].map(([it, token]) => ({
+        status: 200,
+        headers: { 'content-type': 'application/json' },
+        body: `{"token":"${token}","note":"for ${token}","it":${spell(it, pick)}}`,
+      }));
+      const [quick, redacted] = [await compare(a, b), await compare(a, b, { rules })];
+      // Each call has its own key for digests.
+      const told = ({ outcome, findings }) => JSON.stringify([outcome, findings]).replace(/[\da-f]{16}/g, '');
+      expect(told(quick)).toBe(told(redacted));
+      expect(JSON.stringify(quick)).not.toMatch(/kX9fQ2|Zq81Lm/);
+    }),
+    200,
+  );
+});

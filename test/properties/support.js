@@ -14,6 +14,9 @@ export function judged(a, b, { rules, noise } = {}) {
   return judge(a, b, { endpoint: 'GET /', url: '/', rules: new RuleSet(rules), noise });
 }
 
+/** A rule that says nothing, and that only the plain walk can apply. */
+export const SILENT = { at: '$', compare: () => undefined };
+
 export const differs = (a, b, options) => judged(a, b, options).differences.length > 0;
 
 /** A source of choices that fast-check can shrink: `pick(list)` gives one of the list. */

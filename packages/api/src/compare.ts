@@ -1,14 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Answer,
   asTemplate,
   CALL,
   callRequest,
   type Difference,
+  decode,
   Endpoints,
   type Finding,
   FindingList,
   guessing,
   type HttpRequest,
+  type Judgement,
   Ledger,
   learnNoise,
   lineOf,
@@ -75,6 +78,9 @@ export function requestTo(endpoint: string): HttpRequest {
   return method === CALL ? callRequest(url, '{"args":[]}') : asTemplate({ method, url, headers: [] });
 }
 
+const isPlainMatch = ({ differences, unverified, masked }: Judgement): boolean =>
+  unverified === undefined && differences.length + masked.madeValues + masked.rules === 0;
+
 function noiseIn(samples: readonly Observation[], url: string): NoiseRule[] {
   const answers = samples.filter((it): it is Answer => it.kind === 'answer');
   if (answers.length < 2) return [];
@@ -84,6 +90,34 @@ function noiseIn(samples: readonly Observation[], url: string): NoiseRule[] {
     answers.map((answer) => new View(answer, url)),
     { guess },
   ).noise;
+}
+
+/** Judges the second observation against the first. Any more are samples of the first. */
+function judgeAll(observations: readonly Observation[], request: HttpRequest, setup: Setup): Judged {
+  const [a, b, ...more] = observations as [Observation, Observation];
+  const noise = noiseIn([a, ...more], request.url);
+  const step = { name: lineOf(request), named: false, request, observation: a, noise };
+  return judgeFlow({ source: 'compare', cases: [step] }, [b], setup)[0] as Judged;
+}
+
+/** Looking for secrets takes longer than comparing, so it is left out where two answers match with no excuse. */
+function judgeRaw(raw: Observation[], origins: OwnOrigins[], asked: HttpRequest, setup: Setup): Judged {
+  const redactor = new Redactor(setup.vault.inner());
+  const [request = asked] = redactor.requests([asked]);
+  const plain = raw.map((it, index) => {
+    const decoded = it.kind === 'answer' ? decode(it) : it;
+    return decoded.kind === 'answer' ? (origins[index] as OwnOrigins).replaceIn(decoded) : decoded;
+  });
+  const { passesIdentical } = setup.rules.for(setup.endpoints.of(request).name);
+  const mayGlance = raw.length === 2 && passesIdentical && !setup.vault.places.for(request);
+  const glance = mayGlance ? judgeAll(plain, request, setup) : undefined;
+  if (glance && isPlainMatch(glance.judgement)) return glance;
+  redactor.notice(raw);
+  const clean = redactor.hide(
+    raw.flatMap((it, index) => redactor.observations([it], origins[index] as OwnOrigins)),
+    raw.map(() => request),
+  );
+  return glance && isDeepStrictEqual(clean, plain) ? glance : judgeAll(clean, request, setup);
 }
 
 export async function compareUnder(
@@ -106,21 +140,8 @@ export async function compareUnder(
   );
   const { formats } = setup.vault;
   const raw = given.map((it) => (it.kind === 'answer' && formats.length > 0 ? { ...it, formats } : it));
-  const redactor = new Redactor(setup.vault.inner());
-  const [request = asked] = redactor.requests([asked]);
-  redactor.notice(raw);
-  const [a, b, ...more] = redactor.hide(
-    raw.flatMap((it, index) => redactor.observations([it], originsOf(overHttp ? all[index] : undefined))),
-    raw.map(() => request),
-  ) as [Observation, Observation];
-  const step = {
-    name: lineOf(request),
-    named: false,
-    request,
-    observation: a,
-    noise: noiseIn([a, ...more], request.url),
-  };
-  return assess(judgeFlow({ source: 'compare', cases: [step] }, [b], setup)[0] as Judged, ledger);
+  const origins = all.map((it) => originsOf(overHttp ? it : undefined));
+  return assess(judgeRaw(raw, origins, asked, setup), ledger);
 }
 
 /** Compares two values, or two HTTP responses, as a run would. It sends nothing and writes nothing. */

@@ -45,8 +45,6 @@ function compareParsed(comparison: Comparison, a: View, b: View, root: At): void
 }
 
 function isSkimmed(comparison: Comparison, a: View, b: View, root: At): boolean {
-  // The tag of a JavaScript value is no leaf like another.
-  if (comparison.setting.ending === 'outcome') return false;
   if (comparison.setting.transforms || [a, b].some((it) => formatOf(contentTypeOf(it))?.name !== 'json')) return false;
   Object.assign(comparison.setting, { markup: false, tree: true });
   return compareSkimming(

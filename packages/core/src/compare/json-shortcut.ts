@@ -1,4 +1,5 @@
 import { skimJson } from '../formats/json-skim.js';
+import { isTag } from '../js/tags.js';
 import { descend } from '../places/place-tree.js';
 import type { Key, Value } from '../values/value.js';
 import { isOwnId } from './align.js';
@@ -53,6 +54,8 @@ export function compareSkimming(comparison: Comparison, ours: Buffer, theirs: Bu
   let noise: Leaves | undefined;
 
   function onLeaves(path: readonly Key[], a: Value, b: Value): boolean {
+    // The tag of a JavaScript value is no leaf like another.
+    if (comparison.setting.ending === 'outcome' && path.some((key) => isTag(`${key}`))) return false;
     const at = cursorAt(path);
     if (at === 'whole value') return false;
     const { masked } = comparison;

@@ -3,12 +3,15 @@ import { Opaque } from './value.js';
 const LITERAL = /^([-+]?)(\d+)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$/;
 /** A double holds any 15 digits. */
 const SHORT = /^(?=.{1,15}$)-?\d+(?:\.\d+)?$/;
+/** Most numbers come in their one spelling already. */
+const EXACT = /^-?(?:[1-9]\d{0,99}|0(?=\.))(?:\.\d{0,99}[1-9])?$/;
 const LONGEST_PADDING = 400n;
 /** Arithmetic on a longer exponent would be slow, so such a number is compared as it is written. */
 const LONGEST_EXPONENT = 1000;
 
 /** One spelling for each numeric value, however long. Undefined for text that is not a decimal number. */
 export function exactNumber(literal: string): string | undefined {
+  if (EXACT.test(literal)) return literal;
   const [, sign, whole, fraction = '', power = '0'] = LITERAL.exec(literal) ?? [];
   if (whole === undefined || power.length > LONGEST_EXPONENT) return undefined;
   const padded = (whole + fraction).replace(/^0+/, '');
@@ -37,7 +40,8 @@ export function readNumber(literal: string): number | Opaque {
 }
 
 export function decimalPlaces(exact: string): number {
-  return exact.split('.')[1]?.length ?? 0;
+  const point = exact.indexOf('.');
+  return point < 0 ? 0 : exact.length - point - 1;
 }
 
 /** Decimal texts as integers on one scale, so that arithmetic on them is exact. Undefined if one is no plain number. */
