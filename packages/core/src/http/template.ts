@@ -19,7 +19,7 @@ export const secretPlaceholder = (name: string, verbatim = false): string =>
 
 /** Keeps literal text from being read as placeholders. */
 export function literal(text: string): string {
-  return text.replace(/\{\{(?=[^{}]+\}\})/g, placeholder(BRACES));
+  return text.includes('{{') ? text.replace(/\{\{(?=[^{}]+\}\})/g, placeholder(BRACES)) : text;
 }
 
 export type Context = 'url' | 'header' | 'form' | 'json' | 'xml' | 'text';

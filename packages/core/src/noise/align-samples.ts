@@ -20,9 +20,8 @@ function outline(value: Value, isShared: (token: string) => boolean): Value {
  * which, so they are left out. Undefined where the items are plainly in the same places.
  */
 export function alignSamples(samples: readonly Value[][]): (Aligned | undefined)[] {
-  const written = (samples[0]?.length ?? 0) < 2 ? [] : samples.map((items) => canonical(items));
-  if (allSame(written)) return samples.map(() => undefined);
-  const tokens = written.map((text) => new Set(freshLooking(text).map((token) => token.text)));
+  if ((samples[0]?.length ?? 0) < 2 || allSame(samples)) return samples.map(() => undefined);
+  const tokens = samples.map((items) => new Set(freshLooking(canonical(items)).map((token) => token.text)));
   const isShared = (token: string): boolean => tokens.every((own) => own.has(token));
   const outlines = samples.map((items) => outline(items, isShared) as Value[]);
   return outlines.map((items, index) => (index === 0 ? undefined : align(outlines[0] as Value[], items)));

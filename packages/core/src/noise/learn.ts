@@ -13,6 +13,7 @@ import { fingerprint } from '../values/canonical.js';
 import {
   type Fields,
   fieldOf,
+  isEqual,
   isFields,
   type Key,
   noFields,
@@ -45,9 +46,12 @@ class Learner {
     private readonly markup: boolean,
   ) {}
 
-  learn(samples: readonly (Value | undefined)[]): Learned[] {
-    const [first] = samples;
-    if (!this.sampling.options.guess && allSame(samples)) return [];
+  learn(given: readonly (Value | undefined)[]): Learned[] {
+    const [first] = given;
+    const equal = given.every((sample) => isEqual(first, sample));
+    if (equal && !this.sampling.options.guess) return [];
+    // As one object, equal samples need no comparing further down.
+    const samples = equal ? given.map(() => first) : given;
     const sortOf = this.sampling.answers[0]?.ending?.at === 'outcome' ? kindInWords : typeOf;
     if (!allSame(samples.map(sortOf))) return this.flips(samples);
     if (Array.isArray(first)) return this.items(samples as Value[][]);
@@ -74,10 +78,11 @@ class Learner {
 
   /** Where each sample has one field that the others lack, and the names are ids or times, they are one field. */
   private madeNames(samples: readonly Fields[]): Map<string, { names: string[]; kind: TokenKind }> {
+    const made = new Map<string, { names: string[]; kind: TokenKind }>();
+    if (allSame(samples)) return made;
     const own = samples.map((fields) =>
       Object.keys(fields).filter((name) => !samples.every((other) => Object.hasOwn(other, name))),
     );
-    const made = new Map<string, { names: string[]; kind: TokenKind }>();
     if (!allSame(own.map((names) => names.length))) return made;
     for (const [index, name] of (own[0] as string[]).entries()) {
       const names = own.map((list) => list[index] as string);
@@ -91,7 +96,9 @@ class Learner {
     const made = this.madeNames(samples);
     const taken = new Set([...made.values()].flatMap(({ names }) => names));
     const inElement = isElement(samples[0] as Fields);
-    const names = distinct(samples.flatMap((fields) => Object.keys(fields))).filter((name) => !taken.has(name));
+    const names = distinct(distinct(samples).flatMap((fields) => Object.keys(fields))).filter(
+      (name) => !taken.has(name),
+    );
     const named = names.flatMap((name) => {
       const values = samples.map((fields) => fieldOf(fields, name));
       if (!inElement || name.startsWith('@')) return under(name, this.child(name, values));

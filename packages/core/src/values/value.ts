@@ -36,6 +36,15 @@ export function typeOf(value: Value | undefined): string {
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
+export function isEqual(a: Value | undefined, b: Value | undefined): boolean {
+  if (a === b) return true;
+  if (a instanceof Opaque) return b instanceof Opaque && a.text === b.text;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((it, at) => isEqual(it, b[at]));
+  if (!isFields(a) || !isFields(b)) return false;
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((it) => Object.hasOwn(b, it) && isEqual(a[it], b[it]));
+}
+
 /** The text of a string or a number. */
 export function textOf(value: Value | undefined): string | undefined {
   if (typeof value === 'string') return value;

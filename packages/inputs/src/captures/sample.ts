@@ -61,7 +61,7 @@ export class Sample {
       endpoints: 0,
       cases: 0,
     }));
-    const { name, read } = this.endpoints.of(request);
+    const { name, read } = this.endpoints.find(request);
     // Scanners try thousands of paths that do not exist, which must not crowd out those that do.
     const doubtful = REFUSED.has(capturedStatus ?? 0) && !(read && name.includes('{'));
     const found = this.place(host, name, problem ? UNSENDABLE : read ? READS : WRITES, !doubtful);

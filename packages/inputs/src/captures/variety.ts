@@ -53,13 +53,8 @@ export class Variety {
     const { url, headers, body = '' } = request;
     const path = pathOf(url);
     const query = url.slice(path.length + 1);
-    const shape =
-      query === ''
-        ? '?'
-        : `?${query
-            .replace(/=[^&]*/g, '')
-            .split('&')
-            .sort()}`;
+    const names = query.replace(/=[^&]*/g, '');
+    const shape = `?${names.includes('&') ? names.split('&').sort() : names}`;
     // Forms are most of the work on a line, and a busy endpoint has soon shown its usual ones.
     const examined = this.left.forms > 0 && (this.offered < ALL_EXAMINED || this.offered % 16 === 0);
     const forms = examined ? this.formsIn(path, query) : [];

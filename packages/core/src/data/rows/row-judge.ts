@@ -5,7 +5,7 @@ import { tryJsonTree } from '../../formats/json.js';
 import { descend, itemsAt } from '../../places/place-tree.js';
 import type { Vault } from '../../redaction/vault.js';
 import type { RuleSet } from '../../rules/rule-set.js';
-import { type Fields, isFields, Opaque, type Value } from '../../values/value.js';
+import { type Fields, isEqual, type Value } from '../../values/value.js';
 import type { Cell, Row } from '../../vocabulary/data.js';
 import { messageOf, UserError } from '../../vocabulary/error.js';
 import type { Masked } from '../../vocabulary/outcome.js';
@@ -32,15 +32,6 @@ const NO_CELLS = [undefined, undefined] as const;
 
 const isIdentical = (a: Cell | undefined, b: Cell | undefined): boolean =>
   a === b || (Buffer.isBuffer(a) && Buffer.isBuffer(b) && a.equals(b));
-
-function isEqual(a: Maybe, b: Maybe): boolean {
-  if (a === b) return true;
-  if (a instanceof Opaque) return b instanceof Opaque && a.text === b.text;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((it, at) => isEqual(it, b[at]));
-  if (!isFields(a) || !isFields(b)) return false;
-  const names = Object.keys(a);
-  return names.length === Object.keys(b).length && names.every((it) => Object.hasOwn(b, it) && isEqual(a[it], b[it]));
-}
 
 /** Each field that only one side has is a change of its own. */
 function byField(unlike: Unlike): Unlike[] {
