@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findSecrets, secretsFrom } from '../../packages/core/dist/redaction/find-secrets.js';
+import { findSecrets, mayHoldSecrets, secretsFrom } from '../../packages/core/dist/redaction/find-secrets.js';
 import { SECRET_ENDING } from '../../packages/core/dist/redaction/secret-names.js';
 import { Dictionary } from '../../packages/core/dist/tokens/dictionary.js';
 import { holds } from './support.js';
@@ -57,6 +57,19 @@ test('the places at which the patterns are tried give all that trying them every
     2500,
   );
   expect(found).toBeGreaterThan(1000);
+});
+
+test('no body is cleared that holds a secret, wherever that lies and whatever it shares with a clean one', () => {
+  const clean = Buffer.alloc(70_000, ' ');
+  expect(mayHoldSecrets(clean)).toBe(false);
+  holds(
+    fc.property(texts, fc.integer({ min: 32_650, max: 32_900 }), fc.nat(1), (text, at, kept) => {
+      const body = Buffer.concat([clean.subarray(0, at), Buffer.from(text), clean.subarray(at + kept * text.length)]);
+      if (findSecrets(`${body}`).length > 0)
+        expect([mayHoldSecrets(body), mayHoldSecrets(body, clean)]).toEqual([true, true]);
+    }),
+    500,
+  );
 });
 
 test('a secret is found at the end of a text of any length', () => {

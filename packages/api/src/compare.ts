@@ -100,18 +100,16 @@ function judgeAll(observations: readonly Observation[], request: HttpRequest, se
   return judgeFlow({ source: 'compare', cases: [step] }, [b], setup)[0] as Judged;
 }
 
-/** Looking for secrets takes longer than comparing, so it is left out where two answers match with no excuse. */
+/** Redacting takes longer than comparing, so it is left out where two answers match with no excuse, or hold no secret. */
 function judgeRaw(raw: Observation[], origins: OwnOrigins[], asked: HttpRequest, setup: Setup): Judged {
   const redactor = new Redactor(setup.vault.inner());
   const [request = asked] = redactor.requests([asked]);
-  const plain = raw.map((it, index) => {
-    const decoded = it.kind === 'answer' ? decode(it) : it;
-    return decoded.kind === 'answer' ? (origins[index] as OwnOrigins).replaceIn(decoded) : decoded;
-  });
+  const decoded = raw.map((it) => (it.kind === 'answer' ? decode(it) : it));
+  const plain = decoded.map((it, index) => (it.kind === 'answer' ? (origins[index] as OwnOrigins).replaceIn(it) : it));
   const { passesIdentical } = setup.rules.for(setup.endpoints.of(request).name);
   const mayGlance = raw.length === 2 && passesIdentical && !setup.vault.places.for(request);
   const glance = mayGlance ? judgeAll(plain, request, setup) : undefined;
-  if (glance && isPlainMatch(glance.judgement)) return glance;
+  if (glance && (isPlainMatch(glance.judgement) || redactor.leavesAlone(decoded))) return glance;
   redactor.notice(raw);
   const clean = redactor.hide(
     raw.flatMap((it, index) => redactor.observations([it], origins[index] as OwnOrigins)),

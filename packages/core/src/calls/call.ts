@@ -23,9 +23,12 @@ export function callRequest(endpoint: string, json: string): HttpRequest {
   return { method: CALL, url: endpoint, headers: [], body: literal(json) };
 }
 
+/** How the input of a case for a database begins. */
+export const SQL_START = '{"sql":"';
+
 /** The statement in the input of a case for a database. A placeholder may keep the rest from being JSON. */
 export function sqlIn(input: string): string | undefined {
-  if (!input.startsWith('{"sql":"')) return undefined;
+  if (!input.startsWith(SQL_START)) return undefined;
   const end = input.lastIndexOf('","params":[');
   const sql = tryJson(input.slice('{"sql":'.length, end < 0 ? -1 : end + 1));
   return typeof sql === 'string' ? sql : undefined;

@@ -1,3 +1,5 @@
+import { SQL_START } from '../calls/call.js';
+import { utf16Of } from '../http/packing.js';
 import { disjoint, type Span } from '../support/text.js';
 import { inLists, inTags, inTypedForm, inVariables, named, TAG_LEADS } from './by-name.js';
 import { SHAPE_LEADS, shaped } from './by-shape.js';
@@ -93,3 +95,18 @@ export function secretsFrom(text: string, startsOf: typeof startsIn): FoundSecre
 
 /** The secrets in a URL or a body of any format, known by their names or their shapes. */
 export const findSecrets = (text: string): FoundSecret[] => secretsFrom(text, startsIn);
+
+/** Short texts are made and read much faster than a long one. No word that starts a pattern is as long as the overlap. */
+const PIECE = { step: 1 << 15, overlap: 128 };
+
+/** False only if `findSecrets` would find nothing in a body. What it shares with a `clean` one is not read again. */
+export function mayHoldSecrets(body: Buffer, clean?: Buffer): boolean {
+  if (utf16Of(body) || body.toString('latin1', 0, SQL_START.length) === SQL_START) return true;
+  for (let at = 0; at < body.length; at += PIECE.step) {
+    const piece = body.subarray(at, at + PIECE.step + PIECE.overlap);
+    const places = clean ? [at, at + clean.length - body.length] : [];
+    if (places.some((from) => clean?.subarray(from, from + piece.length).equals(piece))) continue;
+    if (Object.values(startsIn(piece.toString('latin1')) ?? {}).some(({ length }) => length > 0)) return true;
+  }
+  return false;
+}

@@ -8,7 +8,7 @@ import type { Observation } from '../vocabulary/observation.js';
 import { mapAnswer, type Text, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
-import type { FoundSecret } from './find-secrets.js';
+import { type FoundSecret, mayHoldSecrets } from './find-secrets.js';
 import { leavesIn, secretsInCalls } from './in-calls.js';
 import { secretsInAnswer } from './in-headers.js';
 import { dataMark, keyedDigest, MARK, secretMark } from './marks.js';
@@ -103,6 +103,19 @@ export class Redactor extends RequestRedactor {
     }
     for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
     this.hints.clear();
+  }
+
+  /** True only if there is no secret in some decoded observations. It is much quicker than `notice`, and false says nothing. */
+  leavesAlone(observations: readonly Observation[]): boolean {
+    this.vault.settleLoans();
+    if (this.sources(true).length + this.hints.size > 0) return false;
+    let clean: Buffer | undefined;
+    for (const it of observations) {
+      if (it.kind !== 'answer' || it.parts || mayHoldSecrets(it.body, clean)) return false;
+      if (it.headers.some(([name, value]) => secretsInAnswer(value, name).length > 0)) return false;
+      clean = it.body;
+    }
+    return true;
   }
 
   /** Decodes one side's observations, and replaces its own origin and each secret with a mark. */

@@ -1,4 +1,4 @@
-import { sqlIn } from '../calls/call.js';
+import { SQL_START, sqlIn } from '../calls/call.js';
 import { AFTER_VALUE, insertedRows } from '../sql/inserts.js';
 import { findOuter, isName, keywordOf, type Tokens, tokensOf } from '../sql/outline.js';
 import { parametersIn } from '../sql/parameters.js';
@@ -41,7 +41,7 @@ export function inStatement(json: string): FoundSecret[] {
   for (const [name, value] of namedValues(tokens)) if (isSecretName(name)) for (const it of value) names.set(it, name);
 
   const found: FoundSecret[] = [];
-  let [read, offset] = [0, '{"sql":"'.length];
+  let [read, offset] = [0, SQL_START.length];
   const inJson = (at: number): number => {
     offset += JSON.stringify(sql.slice(read, at)).length - 2;
     read = at;
