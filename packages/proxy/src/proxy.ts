@@ -5,7 +5,7 @@ import { Canary, checkCanary } from './canary.js';
 import { LiveEndpoints } from './judging/live-endpoints.js';
 import { Party } from './judging/party.js';
 import { Shadow } from './judging/shadow.js';
-import type { Law } from './judging/trial.js';
+import type { Court, Law } from './judging/trial.js';
 import { Annex } from './large/annex.js';
 import { ShadowFront } from './shadow-front.js';
 import { LastingPairs } from './state/lasting-pairs.js';
@@ -78,13 +78,13 @@ async function serve(options: ProxyOptions, instances: { a: HttpInstance; b: Htt
     options.canary === undefined
       ? undefined
       : new Canary(options.canary, { ...settings.canary, b: parties.b, maxBody, report });
-  const court = {
+  const court: Court = {
     ...parties,
     rules: knowledge.rules,
     ledger: knowledge.ledger,
     made: new LastingPairs(),
     buildHeader,
-    annex: new Annex(),
+    annex: new Annex(() => court),
   };
   const endpoints = new LiveEndpoints(knowledge.endpoints);
   endpoints.load(knowledge.goldens, knowledge.endpoints);

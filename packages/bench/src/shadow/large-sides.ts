@@ -20,7 +20,7 @@ async function serve(total: number | string): Promise<number> {
     differing: () => [json, list],
     noisy: () => [json, open, Buffer.from(`"${randomUUID()}"}`)],
     gzip: () => [{ ...json, 'content-encoding': 'gzip' }, packed],
-    html: () => [{ 'content-type': 'text/html' }, page],
+    html: () => [{ 'content-type': 'text/html', 'set-cookie': `sid=${randomUUID()}` }, page],
   };
   const server = createServer(({ url = '' }, response) => {
     const [headers, ...pieces] = kinds[url.split('/')[1] ?? '']?.() ?? [json, Buffer.from('{}')];

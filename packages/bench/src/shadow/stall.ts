@@ -14,7 +14,7 @@ const WORK: Record<string, [words: string, kind: string, clients: number]> = {
   differing: ['8 MB of JSON that differs', 'differing', 1],
   noisy: ['8 MB of JSON with a noisy field', 'noisy', 1],
   gzip: ['gzip that unpacks to 8 MB and differs', 'gzip', 1],
-  html: ['1 MB of HTML that differs', 'html', 1],
+  html: ['900 KB of HTML that differs and sets a cookie', 'html', 1],
   several: ['8 MB of JSON that differs, for three clients at once', 'differing', 3],
 };
 

@@ -3,6 +3,7 @@ import type { Difference } from '#core';
 import { credentialOf, setsCookies } from '#core';
 import { isAboutData, isSerial } from '../differences.js';
 import { addressOf } from '../exchange.js';
+import type { Annex } from '../large/annex.js';
 import { LiveValues, type Translated } from '../state/live-values.js';
 import type { WriteBoard } from '../state/other-runs.js';
 import { RecentWrites } from '../state/recent-writes.js';
@@ -49,11 +50,12 @@ export class Hearing {
   constructor(
     endpoints: LiveEndpoints,
     private readonly asker: Asker,
+    annex: Annex,
     { heldBack, sharedState, replicated, board }: HearingSettings,
   ) {
     this.examiner = new Examiner(endpoints, asker, this.writes);
     if (sharedState) return;
-    this.values = new LiveValues();
+    this.values = new LiveValues(annex);
     this.excuses = new Excuses(!heldBack || replicated, board);
     this.turns = heldBack ? undefined : new Turns();
   }

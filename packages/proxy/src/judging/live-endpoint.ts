@@ -1,6 +1,6 @@
 import { type Difference, MOST_SAMPLES, type NoiseRule } from '#core';
 import { lyingAt } from '../differences.js';
-import { HANDS_OUT } from '../state/live-values.js';
+import { HANDS_OUT } from '../state/searches.js';
 import { Allowance } from './allowance.js';
 import { Glances } from './glance.js';
 import { isAboutCall, merged } from './noise-rules.js';

@@ -31,7 +31,7 @@ export class Shadow {
     settings: ShadowSettings,
   ) {
     this.scope = new Scope(settings, settings.heldBack);
-    this.hearing = new Hearing(endpoints, this.asker, settings);
+    this.hearing = new Hearing(endpoints, this.asker, court.annex, settings);
     this.report = settings.report;
   }
 

@@ -111,7 +111,7 @@ export class Trial {
   }
 
   private async lodge(): Promise<void> {
-    this.lodged = await this.court.annex.lodge(this.dossier.papers, this.court);
+    this.lodged = await this.court.annex.lodge(this.dossier.papers);
     this.identical = (await this.step('read')) === 'identical';
   }
 

@@ -1,10 +1,11 @@
 // The annex's thread. It takes its orders one at a time, and replies to each.
 import { deserialize } from 'node:v8';
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import type { Observation, Side } from '#core';
+import { type Answer, decode, type Observation, type Side } from '#core';
 import { type Bench, Dossier } from '../judging/dossier.js';
 import { takeStep } from '../judging/steps.js';
 import { LastingPairs } from '../state/lasting-pairs.js';
+import { searchIn } from '../state/searches.js';
 import { benchOf } from './brief.js';
 import { type Order, post, reply, resultOf } from './post.js';
 
@@ -32,9 +33,11 @@ function shown(dossier: Dossier, side: Side): object {
   return raw.kind === 'answer' && raw.body === body ? head : { ...head, body };
 }
 
-function carryOut({ dossier: id, task, brief, made }: Order): unknown {
+function carryOut({ task, brief, made }: Order): unknown {
   if (brief) Object.assign(bench, benchOf(brief, call));
   bench.made.learn(made);
+  if ('search' in task) return searchIn(decode(withFormats(task.answer) as Answer), task.search, task.input as never);
+  const id = task.dossier;
   if ('open' in task) {
     const { a, b } = task.open;
     return void dossiers.set(id, new Dossier({ ...task.open, a: withFormats(a), b: withFormats(b) }, bench));

@@ -18,7 +18,7 @@ export class AnnexThread {
   /** What it was last told of. */
   private told: { rules?: RuleSet; secrets?: number; fact?: MadeFact } = {};
 
-  constructor() {
+  constructor(private readonly bench: Bench) {
     const { port1: calls, port2 } = new MessageChannel();
     const answered = new Int32Array(new SharedArrayBuffer(4));
     this.worker = new Worker(new URL('./annex-host.js', import.meta.url), {
@@ -39,8 +39,8 @@ export class AnnexThread {
     });
   }
 
-  private briefIfChanged(bench: Bench): Brief | undefined {
-    const { told } = this;
+  private briefIfChanged(): Brief | undefined {
+    const { bench, told } = this;
     const secrets = bench.a.censor.vault.echoes.added.length;
     if (told.rules === bench.rules && told.secrets === secrets) return undefined;
     const brief = briefOf(bench, (lent) => this.lent.push(lent) - 1);
@@ -48,10 +48,10 @@ export class AnnexThread {
     return brief;
   }
 
-  async ask<Result>(bench: Bench, dossier: number, task: Task): Promise<Result> {
+  async ask<Result>(task: Task): Promise<Result> {
     if (this.ended) throw new Error(this.ended);
-    const made = bench.made.factsAfter(this.told.fact);
-    post(this.worker, { dossier, task, brief: this.briefIfChanged(bench), made });
+    const made = this.bench.made.factsAfter(this.told.fact);
+    post(this.worker, { task, brief: this.briefIfChanged(), made });
     this.told.fact = made.at(-1) ?? this.told.fact;
     return resultOf(await new Promise<Reply>((resolve) => this.waiting.push(resolve)));
   }

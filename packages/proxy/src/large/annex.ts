@@ -1,16 +1,18 @@
 import pLimit from 'p-limit';
-import type { Observation, Sample } from '#core';
+import { type Answer, decode, type Observation, type Sample } from '#core';
 import { Budget, Hold } from '../budget.js';
 import { STOPPED } from '../judging/asker.js';
-import type { Bench, Papers } from '../judging/dossier.js';
+import { type Bench, LARGE_BODY, type Papers } from '../judging/dossier.js';
 import type { Step, StepInput, StepResult } from '../judging/steps.js';
+import { type Found, type Search, type SearchInput, searchIn } from '../state/searches.js';
 import { AnnexThread } from './annex-thread.js';
-import type { Task } from './post.js';
 
 /** How many dossiers it holds at once. One is worked on while another waits for A. */
 const AT_ONCE = 2;
 /** The bytes of A's later answers to one exchange that may differ from its first. */
 const SAMPLE_BYTES = 64 * 1024 * 1024;
+/** The bytes of answers that may wait for a search. A search cannot be shed, so past this it is done in place. */
+const SEARCH_BYTES = 32 * 1024 * 1024;
 
 /** A dossier in the annex. */
 export interface Lodged {
@@ -29,32 +31,57 @@ export class Annex {
   private readonly places = pLimit(AT_ONCE);
   private opened = 0;
   private closed = false;
+  private searching = 0;
+
+  constructor(private readonly bench: () => Bench) {}
+
+  private get running(): AnnexThread {
+    if (!this.closed && (!this.thread || this.thread.ended)) this.thread = new AnnexThread(this.bench());
+    if (!this.thread) throw new Error(STOPPED);
+    return this.thread;
+  }
+
+  /** Searches a small answer in place, and gives a promise for a large one. That never fails. */
+  search<Name extends Search>(
+    answer: Answer,
+    name: Name,
+    ...input: SearchInput<Name>
+  ): Found<Name> | Promise<Found<Name>> {
+    const { length } = answer.body;
+    const small = length > LARGE_BODY ? undefined : decode(answer, LARGE_BODY);
+    if (small && small.kind !== 'unobserved') return searchIn(small, name, input);
+    if (this.closed || this.searching + length > SEARCH_BYTES) return searchIn(decode(answer), name, input);
+    this.searching += length;
+    return this.running
+      .ask<Found<Name>>({ search: name, answer: withoutFormats(answer), input })
+      .catch(() => undefined)
+      .finally(() => {
+        this.searching -= length;
+      });
+  }
 
   /** Waits for a place, which is taken until the dossier leaves. */
-  async lodge(papers: Papers, bench: Bench): Promise<Lodged> {
+  async lodge(papers: Papers): Promise<Lodged> {
     const free = await new Promise<() => void>((taken) => this.places(() => new Promise<void>(taken)));
     try {
-      return await this.open(papers, bench, free);
+      return await this.open(papers, free);
     } catch (error) {
       free();
       throw error;
     }
   }
 
-  private async open(papers: Papers, bench: Bench, free: () => void): Promise<Lodged> {
-    if (this.closed) throw new Error(STOPPED);
-    if (!this.thread || this.thread.ended) this.thread = new AnnexThread();
-    const [thread, id] = [this.thread, this.opened++];
-    const ask = <Result>(task: Task): Promise<Result> => thread.ask(bench, id, task);
+  private async open(papers: Papers, free: () => void): Promise<Lodged> {
+    const [thread, dossier] = [this.running, this.opened++];
     const { a, b } = papers;
-    await ask({ open: { ...papers, a: withoutFormats(a), b: withoutFormats(b) } });
+    await thread.ask({ dossier, open: { ...papers, a: withoutFormats(a), b: withoutFormats(b) } });
     const whole = (own: Observation, shown: Observation): Observation =>
       own.kind === 'answer' && shown.kind === 'answer' ? { ...shown, body: shown.body ?? own.body } : shown;
     return {
       hold: new Hold(new Budget(SAMPLE_BYTES)),
-      step: (step, ...input) => ask({ step, input }),
+      step: (step, ...input) => thread.ask({ dossier, step, input }),
       async leave(withAnswers) {
-        const shown = await ask<Sample | undefined>({ leave: { withAnswers } }).catch(() => undefined);
+        const shown = await thread.ask<Sample | undefined>({ dossier, leave: { withAnswers } }).catch(() => undefined);
         free();
         return shown && { request: shown.request, a: whole(a, shown.a), b: whole(b, shown.b) };
       },

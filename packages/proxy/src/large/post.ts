@@ -1,16 +1,20 @@
 import { serialize } from 'node:v8';
 import type { MessagePort } from 'node:worker_threads';
-import { type MadeFact, messageOf } from '#core';
+import { type MadeFact, messageOf, type Observation } from '#core';
 import type { Papers } from '../judging/dossier.js';
 import type { Step } from '../judging/steps.js';
+import type { Search } from '../state/searches.js';
 import type { Brief } from './brief.js';
 
-/** What the annex is asked to do with a dossier. */
-export type Task = { open: Papers } | { step: Step; input: unknown[] } | { leave: { withAnswers: boolean } };
+/** What the annex is asked to do. */
+export type Task =
+  | { search: Search; answer: Observation; input: unknown[] }
+  | { dossier: number; open: Papers }
+  | { dossier: number; step: Step; input: unknown[] }
+  | { dossier: number; leave: { withAnswers: boolean } };
 
 /** A task, with what has changed on the main thread since the last. */
 export interface Order {
-  dossier: number;
   task: Task;
   brief: Brief | undefined;
   made: MadeFact[];

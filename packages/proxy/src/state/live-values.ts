@@ -2,8 +2,6 @@ import {
   type Answer,
   asTemplate,
   type Candidate,
-  candidatesIn,
-  decode,
   fillRequest,
   type HttpRequest,
   headerOf,
@@ -11,14 +9,15 @@ import {
   Links,
   type Observation,
   pathOf,
-  readSource,
   type Secrets,
   type Side,
   setsCookies,
-  View,
 } from '#core';
 import { fieldAt } from '../differences.js';
+import type { Annex } from '../large/annex.js';
+import { Backlog } from './backlog.js';
 import { copyOf } from './lasting-pairs.js';
+import type { Found } from './searches.js';
 import { Unsearched } from './unsearched.js';
 
 /** A value that A made, and B's counterpart once B has answered. */
@@ -32,16 +31,10 @@ interface Made {
 
 /** How many values are remembered: those of writes and cookies, and apart from them those that reads hand out. */
 const MOST = { lasting: 20_000, fleeting: 5000 };
-export const HANDS_OUT = /token|cursor|csrf|nonce|"next/i;
 /** A read's body is searched for tokens only up to this size. */
 const LONGEST_SEARCHED = 256 * 1024;
 
 const isSecret = ({ source: { at } }: Candidate): boolean => at.startsWith('cookie:') || isSecretName(fieldAt(at));
-
-function viewOf(observation: Observation | undefined, url: string): View | undefined {
-  const answer = observation?.kind === 'answer' ? decode(observation) : undefined;
-  return answer?.kind === 'answer' ? new View(answer, url) : undefined;
-}
 
 /** Takes B's observation, or none if B is not asked. `alike` says that its body hands out just what A's does. */
 export type Settle = (b?: Observation, alike?: boolean) => void;
@@ -67,18 +60,23 @@ export class LiveValues {
   private readonly lasting = new Links<Made>();
   private readonly fleeting = new Links<Made>();
   private readonly unsearched = new Unsearched();
+  /** While a large answer is searched, what follows it waits, since it may carry back what is found there. */
+  private readonly backlog = new Backlog();
 
-  private candidates(a: Answer, request: HttpRequest, wrote: boolean, tagOnly: boolean): Candidate[] {
+  constructor(private readonly annex: Annex) {}
+
+  private candidates(
+    a: Answer,
+    request: HttpRequest,
+    wrote: boolean,
+    tagOnly: boolean,
+  ): Candidate[] | Promise<Candidate[]> {
     const tag = headerOf(a.headers, 'etag');
     const etag = tag === undefined ? [] : [{ value: tag, source: { at: 'header:etag' } }];
     const lasting = wrote || setsCookies(a);
     if (!lasting && (tagOnly || a.body.length > LONGEST_SEARCHED)) return etag;
-    const view = viewOf(a, request.url);
-    if (!view || !(lasting || HANDS_OUT.test(`${a.headers} ${view.answer.body.toString('latin1')}`))) return etag;
-    const asked = `${request.url} ${request.headers.join(' ')} ${request.body ?? ''}`;
-    const isEcho = ({ value, noun }: Candidate): boolean =>
-      noun === undefined ? asked.includes(value) : request.url.split(/[/?]/).includes(value);
-    return candidatesIn(view, request, wrote).filter((candidate) => !isEcho(candidate));
+    const found = this.annex.search(a, 'handedOut', request, wrote, lasting);
+    return found instanceof Promise ? found.then((it) => it ?? etag) : (found ?? etag);
   }
 
   /** Notes A's made values, which its client may use before B has answered. */
@@ -99,8 +97,17 @@ export class LiveValues {
   private search(request: HttpRequest, a: Observation, wrote: boolean, tagOnly = false): Settle | undefined {
     const candidates =
       a.kind === 'answer' && a.status < 500 ? this.candidates(a, request, wrote && a.status < 400, tagOnly) : [];
-    if (candidates.length === 0) return undefined;
+    const isFound = Array.isArray(candidates);
+    if (isFound && candidates.length === 0) return undefined;
     const lasting = wrote || setsCookies(a);
+    if (isFound && this.backlog.isEmpty) return this.link(candidates, request.url, lasting);
+    const linked = this.backlog.add(async () => this.link(await candidates, request.url, lasting));
+    // A failure here has no exchange left to be reported for, and must not end the process.
+    return (b) => void linked.then((settle) => settle?.(b)).catch(() => {});
+  }
+
+  private link(candidates: readonly Candidate[], url: string, lasting: boolean): Settle | undefined {
+    if (candidates.length === 0) return undefined;
     const links = lasting ? this.lasting : this.fleeting;
     const settlers = candidates.map((candidate) => {
       let resolve = (_: string | undefined): void => {};
@@ -110,24 +117,34 @@ export class LiveValues {
         secret: isSecret(candidate),
       };
       links.add({ ...candidate, value: made.a }, made);
-      return (view: View | undefined): void => {
-        const value = view && readSource(view, candidate.source);
-        if (!view && !lasting) made.standIn = true;
+      return (answered: boolean, value: string | undefined): void => {
+        if (!answered && !lasting) made.standIn = true;
         made.b = value === undefined ? (lasting ? undefined : made.a) : copyOf(value);
         resolve(made.b);
       };
     });
     links.keepNewest(lasting ? MOST.lasting : MOST.fleeting);
+    const settle = (values: Found<'counterparts'>): void => {
+      for (const [index, one] of settlers.splice(0).entries()) one(values !== undefined, values?.[index]);
+    };
     return (b) => {
-      const onlyTag = candidates.length === 1 && candidates[0]?.source.at === 'header:etag';
-      const view = viewOf(onlyTag && b?.kind === 'answer' ? { ...b, body: Buffer.alloc(0) } : b, request.url);
-      for (const settle of settlers.splice(0)) settle(view);
+      if (b?.kind !== 'answer') return settle(undefined);
+      const sources = candidates.map(({ source }) => source);
+      const onlyHead = sources.every(({ at }) => /^(?:header|cookie):/.test(at));
+      const values = this.annex.search(onlyHead ? { ...b, body: Buffer.alloc(0) } : b, 'counterparts', url, sources);
+      return values instanceof Promise ? void values.then(settle) : settle(values);
     };
   }
 
   /** The request as B's own client would send it. Undefined if it holds none of A's made values. */
-  translate(request: HttpRequest): Promise<Translated> | undefined {
+  translate(request: HttpRequest): Promise<Translated | undefined> | undefined {
     this.unsearched.catchUpFor(request);
+    if (this.backlog.isEmpty) return this.fill(request);
+    // The backlog must not wait for B, whose answers may in turn wait for the backlog.
+    return this.backlog.add(() => ({ filling: this.fill(request) })).then(({ filling }) => filling);
+  }
+
+  private fill(request: HttpRequest): Promise<Translated> | undefined {
     if (this.lasting.size + this.fleeting.size === 0) return undefined;
     const used: Made[] = [];
     const nameOf = (made: Made): string => `${used.push(made) - 1}`;
