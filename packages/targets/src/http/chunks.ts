@@ -34,6 +34,11 @@ export class Chunks {
     return start === 0 ? this.bytes : this.own.subarray(start, end);
   }
 
+  /** How many of its bytes take memory of their own. */
+  get held(): number {
+    return this.likely ? 0 : this.size;
+  }
+
   get bytes(): Buffer {
     const all = this.likely ?? this.own;
     return this.size === all.length ? all : all.subarray(0, this.size);

@@ -29,7 +29,7 @@ export function lowerCased(headers: readonly string[]): Header[] {
   return pairs;
 }
 
-/** Decides whether a body that has reached `size` bytes may take `more`. If not, it gives the outcome. */
+/** Decides whether a body that has reached `size` bytes may take `more` memory. If not, it gives the outcome. */
 export type BodyGuard = (size: number, more: number) => Error | Observation | undefined;
 
 export interface ObserveOptions {
@@ -121,8 +121,9 @@ export class Connection {
           chunks.stated = statedLength(raw);
         },
         data(chunk) {
+          const { held } = chunks;
           chunks.add(chunk);
-          const refusal = guard(chunks.size, chunk.length);
+          const refusal = guard(chunks.size, chunks.held - held);
           if (refusal instanceof Error) stopFlood(refusal);
           else if (refusal) {
             resolve(refusal);
