@@ -12,6 +12,8 @@ export class Arrival {
   readonly url: string;
   readonly hold: Hold;
   readonly body: Capture | undefined;
+  /** Says that a stop need not wait for its response any more. */
+  served: (() => void) | undefined;
 
   constructor(
     readonly request: IncomingMessage,

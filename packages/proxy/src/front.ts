@@ -6,6 +6,7 @@ import { type Connection, type WireRequest, withoutHeaders } from '#targets';
 import { Arrival } from './arrival.js';
 import { Budget, Capture } from './budget.js';
 import type { Exchange } from './exchange.js';
+import { Roster } from './roster.js';
 import { until } from './until.js';
 import { CLIENT_LEFT, Forwarding } from './wire/forward.js';
 import { hasBody } from './wire/headers.js';
@@ -36,7 +37,7 @@ export abstract class Front {
   open = 0;
   draining = false;
   /** The responses that are under way, event streams aside. */
-  readonly serving = new Set<ServerResponse>();
+  readonly serving = new Roster<ServerResponse>();
   /** When the latest request came, by `performance.now`. */
   private latest = Number.NEGATIVE_INFINITY;
   private readonly tunnels = new Set<Duplex>();
@@ -67,7 +68,7 @@ export abstract class Front {
   /** Tells each client to connect anew, lets its requests finish, and then hangs up on all. */
   async drain(hurried: () => boolean): Promise<void> {
     this.draining = true;
-    for (const response of this.serving) if (!response.headersSent) response.shouldKeepAlive = false;
+    for (const response of this.serving.all) if (!response.headersSent) response.shouldKeepAlive = false;
     // The HTTP server's own `close` would also drop idle connections, on which a request may already be on its way.
     NetServer.prototype.close.call(this.server);
     await until(
@@ -82,8 +83,12 @@ export abstract class Front {
     this.requests++;
     this.open++;
     this.latest = performance.now();
-    if (response) this.serving.add(response.on('close', () => this.serving.delete(response)));
-    return new Arrival(request, this.headersOf(request), this.budget, this.upstream.maxBody);
+    const arrival = new Arrival(request, this.headersOf(request), this.budget, this.upstream.maxBody);
+    if (response) {
+      arrival.served = this.serving.add(response);
+      response.on('close', arrival.served);
+    }
+    return arrival;
   }
 
   protected handOver(exchange: Exchange): void {
@@ -91,10 +96,11 @@ export abstract class Front {
     this.take(exchange);
   }
 
-  private forA({ method, url, headers }: Arrival): WireRequest {
+  private forA({ method, url, headers }: Arrival, body?: WireRequest['body']): WireRequest {
     return {
       method,
       url,
+      body,
       headers: this.upstream.takesClientHost ? headers : withoutHeaders(headers, (name) => name === 'host'),
     };
   }
@@ -108,11 +114,11 @@ export abstract class Front {
     const { connection, maxBody, longest } = this.upstream;
     if (response.destroyed) done(unobserved(CLIENT_LEFT));
     else
-      new Forwarding({ ...this.forA(arrival), body }, response, {
+      new Forwarding(this.forA(arrival, body), response, {
         connection,
         capture: new Capture(arrival.hold, maxBody),
         longest,
-        streaming: () => this.serving.delete(response),
+        streaming: arrival.served,
         done,
       });
   }

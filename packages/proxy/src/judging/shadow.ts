@@ -1,6 +1,7 @@
 import { type CaseEvent, messageOf, type Reporter, type ShadowConfig } from '#core';
 import { SHED } from '../budget.js';
 import type { Exchange } from '../exchange.js';
+import { Roster } from '../roster.js';
 import { Asker, STOPPED } from './asker.js';
 import { ExchangeEvent } from './exchange-event.js';
 import { Hearing, type HearingSettings } from './hearing.js';
@@ -22,7 +23,7 @@ export class Shadow {
   private readonly scope: Scope;
   private readonly hearing: Hearing;
   private readonly report: Reporter;
-  private readonly waiting = new Set<Trial>();
+  private readonly waiting = new Roster<Trial>();
   private overflowed = false;
 
   constructor(
@@ -74,10 +75,10 @@ export class Shadow {
     if (endpoint.bucket && !notFound && !this.overflowed) this.noteOverflow();
     const trial = new Trial(exchange, endpoint, read, this.court);
     const why = this.scope.whyLeftOut(trial) ?? this.whyUnheard(trial);
-    this.waiting.add(trial);
+    const leave = this.waiting.add(trial);
     const finish = (): void => {
       if (trial.lodged) void trial.leave(trial.lodged).then(finish);
-      else if (this.waiting.delete(trial)) this.announce(trial, why?.[1]);
+      else if (leave()) this.announce(trial, why?.[1]);
     };
     (why ? this.leaveOut(trial, why[0]) : this.hearing.hear(trial)).then(finish, (error) => {
       trial.dismiss(`it could not be compared: ${messageOf(error)}`);
@@ -93,12 +94,11 @@ export class Shadow {
   /** Gives every exchange that is still waiting its outcome. */
   stop(): void {
     this.asker.stopped = true;
-    for (const trial of this.waiting) {
+    for (const trial of this.waiting.takeAll()) {
       trial.setAside((difference) => !trial.endpoint.hasStood(difference), STOPPED);
       if (trial.open.length === 0) trial.dismiss(STOPPED);
       this.announce(trial);
     }
-    this.waiting.clear();
     this.court.annex.close();
   }
 }

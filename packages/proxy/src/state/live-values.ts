@@ -86,10 +86,10 @@ export class LiveValues {
     const search = (tagOnly = false): void => {
       settle = this.search(request, a, false, tagOnly);
     };
-    this.unsearched.add(search);
+    const withdraw = this.unsearched.add(search);
     return (b, alike = false) => {
       const isSame = alike && b?.kind === 'answer' && headerOf(a.headers, 'etag') === headerOf(b.headers, 'etag');
-      if (this.unsearched.withdraw(search) && !isSame) search(alike);
+      if (withdraw() && !isSame) search(alike);
       settle?.(b);
     };
   }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { HttpRequest } from '#core';
+import { Roster } from '../roster.js';
 import { copyOf } from './lasting-pairs.js';
 
 /** Headers in which no client sends back what an answer handed out. */
@@ -14,17 +15,13 @@ const LONGEST_REMEMBERED = 4096;
  * must be done early only for a request that may carry back what such a read handed out.
  */
 export class Unsearched {
-  private readonly searches = new Set<() => void>();
+  private readonly searches = new Roster<() => void>();
   /** A value that came before the answers that wait here was not handed out by them. */
   private readonly seen = new LRUCache<string, true>({ max: 2000 });
 
-  add(search: () => void): void {
-    this.searches.add(search);
-  }
-
-  /** Says whether it was still waiting. */
-  withdraw(search: () => void): boolean {
-    return this.searches.delete(search);
+  /** Gives the function that withdraws it, and that says whether it was still waiting. */
+  add(search: () => void): () => boolean {
+    return this.searches.add(search);
   }
 
   private isNew(value: string): boolean {
@@ -42,7 +39,6 @@ export class Unsearched {
   /** Does all the searches, if the request may need one. */
   catchUpFor(request: HttpRequest): void {
     if (this.searches.size === 0 || !this.mayCarry(request)) return;
-    for (const search of this.searches) search();
-    this.searches.clear();
+    for (const search of this.searches.takeAll()) search();
   }
 }

@@ -27,7 +27,7 @@ export interface ForwardOptions {
   /** A stream that lasts longer than this many milliseconds is not kept. */
   longest: number;
   /** Called if the response is an event stream. */
-  streaming(): void;
+  streaming?(): void;
   /** Called once, when the response is over. */
   done(observation: Observation): void;
 }
@@ -67,7 +67,7 @@ export class Forwarding implements Receiver {
     this.headers = headers;
     if (this.request.method !== 'HEAD' && status !== 304) this.options.capture.expect(statedLength(headers));
     writeHead(response, status, reason, headers);
-    if (wireHeader(headers, 'content-type')?.startsWith('text/event-stream')) this.options.streaming();
+    if (wireHeader(headers, 'content-type')?.startsWith('text/event-stream')) this.options.streaming?.();
     // A stream's first event may be long in coming. `flushHeaders` would re-encode the headers, and an empty write does not.
     setImmediate(() => this.flowing || response.writableEnded || response.destroyed || response.write(NOTHING));
   }

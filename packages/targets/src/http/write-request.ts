@@ -20,7 +20,8 @@ export function frame({ method, url, headers, body }: WireRequest, host: string)
   let head = `${method} ${url} HTTP/1.1\r\n`;
   if (wireHeader(headers, 'host') === undefined) head += `Host: ${host}\r\n`;
   for (let at = 0; at < headers.length; at += 2) {
-    const [name, value] = [headers[at] as string, headers[at + 1] as string];
+    const name = headers[at] as string;
+    const value = headers[at + 1] as string;
     validateHeaderName(name);
     validateHeaderValue(name, value);
     head += `${name}: ${value}\r\n`;
