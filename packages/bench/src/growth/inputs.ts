@@ -71,11 +71,11 @@ export const INPUTS: Record<string, [file: string, usual: number, write: (count:
   har: ['visit.har', 500, (count) => JSON.stringify({ log: { version: '1.2', entries: paths(count).map(harEntry) } })],
   log: [
     'access.log',
-    100_000,
+    50_000,
     (count) =>
       lines(count, (path) => `10.0.0.7 - - [05/Mar/2024:14:07:09 +0000] "GET ${path} HTTP/1.1" 200 512 "-" "curl/8.5"`),
   ],
-  goreplay: ['requests.gor', 5000, (count) => lines(count, goReplayPair)],
+  goreplay: ['requests.gor', 2000, (count) => lines(count, goReplayPair)],
   calls: ['cases.json', 1000, callFile],
   sql: ['queries.sql', 1000, sqlFile],
 };

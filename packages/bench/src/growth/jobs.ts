@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
-import { EQUIV, ROOT, runNode } from '../processes.js';
+import { entryOf } from '#core';
+import { EQUIV, ROOT, runNode, scratch } from '../processes.js';
 import { callFile, httpFile, INPUTS, sqlFile } from './inputs.js';
 import { altered, type Order, orders, paths } from './seeded.js';
 
@@ -61,13 +62,22 @@ const body = (format: string): Job => ({
   prepare: (count, scene) => services(scene, `GET {{base}}/orders/1?count=${count}&as=${format}`, 'diff'),
 });
 
+/** Projects by their number of goldens. Each is recorded once, since that takes longer than the jobs that read it. */
+const recorded = new Map<number, Promise<string>>();
+
+async function record(count: number, url: string): Promise<string> {
+  const cwd = scratch();
+  const files = Object.fromEntries(paths(count).map((path, index) => [`cases/${index}.http`, `GET {{base}}${path}`]));
+  await runNode(project(cwd, { a: { url } }, files, 'record', 'cases'), cwd);
+  return cwd;
+}
+
 /** A process that works on goldens of one case each. */
 const onGoldens = (...args: string[]): Job => ({
   unit: 'golden',
-  usual: 500,
+  usual: 300,
   async prepare(count, { cwd, a }) {
-    const files = Object.fromEntries(paths(count).map((path, index) => [`cases/${index}.http`, `GET {{base}}${path}`]));
-    await runNode(project(cwd, { a: { url: a } }, files, 'record', 'cases'), cwd);
+    cpSync(await entryOf(recorded, count, () => record(count, a)), cwd, { recursive: true });
     return args;
   },
 });
@@ -99,8 +109,8 @@ const readers = Object.entries(INPUTS).map(([name, [file, usual, text]]): [strin
 
 export const JOBS: Record<string, Job> = {
   ...Object.fromEntries(readers),
-  record: { unit: 'case', usual: 300, prepare: (count, scene) => services(scene, httpFile(count), 'record') },
-  diff: { unit: 'case', usual: 300, exit: 1, prepare: (count, scene) => services(scene, httpFile(count), 'diff') },
+  record: { unit: 'case', usual: 200, prepare: (count, scene) => services(scene, httpFile(count), 'record') },
+  diff: { unit: 'case', usual: 200, exit: 1, prepare: (count, scene) => services(scene, httpFile(count), 'diff') },
   json: body('json'),
   html: body('html'),
   xml: body('xml'),
@@ -108,7 +118,7 @@ export const JOBS: Record<string, Job> = {
   values: comparing('JSON.parse(text)'),
   command: {
     unit: 'case',
-    usual: 30,
+    usual: 20,
     prepare(count, { cwd }) {
       const config = { a: { command: ['echo'] }, b: { command: ['printf', '%s\n'] } };
       return project(cwd, config, { 'cases.json': callFile(count) }, 'diff', 'cases.json');
@@ -116,7 +126,7 @@ export const JOBS: Record<string, Job> = {
   },
   function: {
     unit: 'case',
-    usual: 500,
+    usual: 200,
     prepare(count, { cwd }) {
       const modules = { 'a.mjs': 'export default (it) => it', 'b.mjs': 'export default (it) => ({ ...it })' };
       const config = { a: { module: './a.mjs' }, b: { module: './b.mjs' } };
@@ -125,19 +135,19 @@ export const JOBS: Record<string, Job> = {
   },
   queries: {
     unit: 'statement',
-    usual: 200,
+    usual: 100,
     prepare: (count, { cwd }) =>
       databases(cwd, { a: orders(count, 0), b: orders(count, 0) }, 'PRIMARY KEY', sqlFile(count), 'diff'),
   },
   'query-rows': {
     unit: 'row',
-    usual: 10_000,
+    usual: 5000,
     exit: 1,
     prepare: (count, { cwd }) => databases(cwd, allChanged(orders(count)), '', 'SELECT * FROM orders', 'diff'),
   },
   effects: {
     unit: 'call',
-    usual: 100,
+    usual: 50,
     prepare(count, { cwd, a }) {
       const side = { url: 'http://127.0.0.1:{port}', start: `"${process.execPath}" "${SERVICE}" a {port}` };
       const config = { a: side, b: side, dependencies: { stock: { url: a, env: 'STOCK' } } };
@@ -146,7 +156,7 @@ export const JOBS: Record<string, Job> = {
   },
   explore: {
     unit: 'run',
-    usual: 300,
+    usual: 100,
     prepare: (count, scene) =>
       services(
         { ...scene, b: scene.a.replace('127.0.0.1', 'localhost') },
@@ -176,7 +186,7 @@ export const JOBS: Record<string, Job> = {
   },
   'html-report': {
     unit: 'case',
-    usual: 200,
+    usual: 100,
     exit: 1,
     async prepare(count, scene) {
       await runNode(services(scene, httpFile(count), 'diff'), scene.cwd, 1);
