@@ -31,9 +31,11 @@ export function leavesOf(root: Value): Leaves {
 }
 
 /** Ids weigh less than data: a counter may hand the same ones out in another order. */
+const fullWeightOf = ({ name }: Leaf): number => (isIdName(name) ? 3 : 4);
+
 function weightOf(one: Leaf, other: Leaf | undefined): number {
   if (!other) return -1;
-  if (one.text === other.text) return isIdName(one.name) ? 3 : 4;
+  if (one.text === other.text) return fullWeightOf(one);
   return one.outline === other.outline || one.text.includes(MARK) ? 1 : 0;
 }
 
@@ -42,6 +44,11 @@ export function likeness(recorded: Leaves, call: Leaves): number {
   let score = 0;
   for (const [path, leaf] of recorded) score += weightOf(leaf, call.get(path));
   return score - Math.max(0, call.size - recorded.size);
+}
+
+/** What no `likeness` to a call can exceed, given which of its texts are in any recorded call. */
+export function mostLikeness(call: Leaves, recorded: ReadonlySet<string>): number {
+  return [...call.values()].reduce((sum, leaf) => sum + (recorded.has(leaf.text) ? fullWeightOf(leaf) : 1), 0);
 }
 
 /** Whether two calls differ in nothing but what looks made anew. */

@@ -7,7 +7,7 @@ import { type Fields, isFields, textOf, type Value } from '../values/value.js';
 import type { OutgoingRequest, Reply } from '../vocabulary/effects.js';
 import type { Answer, Observation } from '../vocabulary/observation.js';
 import { type Counterpart, counterpartsIn } from './counterparts.js';
-import { type Leaves, leavesOf, likeness } from './likeness.js';
+import { type Leaves, leavesOf, likeness, mostLikeness } from './likeness.js';
 import { dependencyOf } from './part-names.js';
 import { endpointOfCall, listsIn } from './parts.js';
 import { writeCall } from './write-call.js';
@@ -37,20 +37,45 @@ export function recordingsIn(answer: Answer, when: 'case' | 'startup' = 'case'):
   });
 }
 
+/** The recordings of one endpoint. */
+class Reel {
+  private readonly all: Recording[] = [];
+  private readonly unused = new Set<Recording>();
+  private readonly texts = new Set<string>();
+
+  add(recording: Recording): void {
+    this.all.push(recording);
+    this.unused.add(recording);
+    for (const { text } of recording.call.values()) this.texts.add(text);
+  }
+
+  /** Uses up the closest. Of equals, the first is next in turn, and the last is how things ended. */
+  take(call: Leaves): Recording {
+    const most = mostLikeness(call, this.texts);
+    let best = { recording: this.all[0] as Recording, score: -Infinity };
+    for (const recording of this.unused.size > 0 ? this.unused : this.all.toReversed()) {
+      const score = likeness(recording.call, call);
+      if (score > best.score) best = { recording, score };
+      if (score === most) break;
+    }
+    this.unused.delete(best.recording);
+    return best.recording;
+  }
+}
+
 /** Answers calls from what a dependency once answered to their like. */
 export class Playback {
-  private readonly recordings = new Map<string, Recording[]>();
-  private readonly used = new Set<Recording>();
+  private readonly recordings = new Map<string, Reel>();
   /** The caller's own ids, by the recorded ones that they stand for. */
   private readonly own = new Dictionary<Counterpart>();
 
   constructor(recorded: readonly Observation[], when: 'case' | 'startup') {
     for (const it of recorded.flatMap((answer) => (answer.kind === 'answer' ? recordingsIn(answer, when) : [])))
-      if (!it.reply.tooLong) entryOf(this.recordings, `${it.dependency} ${it.endpoint}`, () => []).push(it);
+      if (!it.reply.tooLong) entryOf(this.recordings, `${it.dependency} ${it.endpoint}`, () => new Reel()).add(it);
   }
 
   /** A segment that was redacted stands for any. */
-  private recordingsAt(endpoint: string): Recording[] | undefined {
+  private recordingsAt(endpoint: string): Reel | undefined {
     const segments = endpoint.split('/');
     const fits = (known: readonly string[]): boolean =>
       known.length === segments.length && known.every((it, at) => it === segments[at] || it.includes(MARK));
@@ -59,15 +84,10 @@ export class Playback {
 
   /** Undefined where nothing was recorded at the call's endpoint. */
   answer(dependency: string, request: OutgoingRequest): Reply | undefined {
-    const all = this.recordingsAt(`${dependency} ${endpointOfCall(request)}`);
-    if (!all) return undefined;
+    const reel = this.recordingsAt(`${dependency} ${endpointOfCall(request)}`);
+    if (!reel) return undefined;
     const call = leavesOf(writeCall(request));
-    const unused = all.filter((it) => !this.used.has(it));
-    // Of equals, the first is next in turn, and the last is how things ended.
-    const best = (unused.length > 0 ? unused : all.toReversed())
-      .map((recording) => ({ recording, score: likeness(recording.call, call) }))
-      .reduce((one, other) => (other.score > one.score ? other : one)).recording;
-    this.used.add(best);
+    const best = reel.take(call);
     const ids = counterpartsIn(best.call, call).filter(({ isClock }) => !isClock);
     for (const id of ids) if (id.a.length >= DISTINCTIVE_LENGTH) this.own.set(id.a, id);
     return readReply(this.withOwnIds(best.reply, '', ids) as Fields);
