@@ -50,7 +50,6 @@ export class Asker {
     const again = await this.repeats(() => this.call(trial, side, hold, likely));
     if (again.kind !== 'answer') return undefined;
     const { body, formats: _, ...head } = again;
-    if (body === likely) hold.release(body.length);
     return trial.step('file', side, body === likely ? head : { ...head, body });
   }
 }
