@@ -1,7 +1,7 @@
 // The annex's thread. It takes its orders one at a time, and replies to each.
 import { deserialize } from 'node:v8';
-import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import { type Answer, decode, type Observation, type Side } from '#core';
+import { MessageChannel, type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { type Answer, decode, entryOf, type Observation, type Side } from '#core';
 import { type Bench, Dossier } from '../judging/dossier.js';
 import { takeStep } from '../judging/steps.js';
 import { LastingPairs } from '../state/lasting-pairs.js';
@@ -13,6 +13,11 @@ const port = parentPort as MessagePort;
 const { calls, answered } = workerData as { calls: MessagePort; answered: Int32Array };
 const bench = { made: new LastingPairs() } as Bench;
 const dossiers = new Map<number, Dossier>();
+/** By dossier: the memory that its bodies lie in. */
+const messages = new Map<number | undefined, ArrayBuffer[]>();
+/** What is transferred to a closed port is freed at once. The collector would first let 64 MB pile up. */
+const { port1: drain } = new MessageChannel();
+drain.close();
 
 /** Has the main thread call one of the user's functions, and waits for it. */
 function call<Result>(lent: number, input: unknown[]): Result {
@@ -48,4 +53,12 @@ function carryOut({ task, brief, made }: Order): unknown {
   if (task.leave.withAnswers) return { request: dossier.request, a: shown(dossier, 'a'), b: shown(dossier, 'b') };
 }
 
-port.on('message', (bytes: Uint8Array) => reply(port, () => carryOut(deserialize(bytes))));
+port.on('message', (bytes: Uint8Array) => {
+  const order: Order = deserialize(bytes);
+  const id = 'dossier' in order.task ? order.task.dossier : undefined;
+  reply(port, () => carryOut(order));
+  entryOf(messages, id, () => []).push(bytes.buffer as ArrayBuffer);
+  if (id !== undefined && dossiers.has(id)) return;
+  drain.postMessage(undefined, messages.get(id));
+  messages.delete(id);
+});
