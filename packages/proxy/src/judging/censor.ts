@@ -35,6 +35,11 @@ export class Censor {
     );
   }
 
+  /** Whether a text is a secret whatever exchange it stands in. */
+  knows(text: string): boolean {
+    return this.vault.echoes.markOf(text) !== undefined || Object.values(this.own.secrets).includes(text);
+  }
+
   /** Redacts a request, and gives the function that redacts this side's observations of it. */
   redact(
     request: HttpRequest,

@@ -178,13 +178,16 @@ export class Dossier {
     const { bench, plain } = this;
     const { request, endpoint, secrets } = this.papers;
     if (!plain || secrets || !bench.rules.for(endpoint).passesIdentical) return undefined;
-    const tokens: string[] = [];
+    const tokens: Record<Side, string[]> = { a: [], b: [] };
     bench.made.paired = tokens;
     const { judgement } = this.compare(plain.a, plain.b, { noise, url: request.url });
     bench.made.paired = undefined;
     const { noise: varied, madeValues, rules } = judgement.masked;
     // A redacted place is compared by its digest, which no rule or noise for the plain value fits.
     const mayHide = varied + madeValues + rules > 0 && bench.a.censor.vault.places.for(request) !== undefined;
-    return mayHide || mayBeSecret(tokens, request) ? undefined : judgement;
+    const mayEcho =
+      mayBeSecret(tokens.a, request, plain.b, bench.a.censor) ||
+      mayBeSecret(tokens.b, request, plain.a, bench.b.censor);
+    return mayHide || mayEcho ? undefined : judgement;
   }
 }

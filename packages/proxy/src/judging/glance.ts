@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { findSecrets, type HttpRequest, type Judgement } from '#core';
+import { type Answer, findSecrets, type HttpRequest, type Judgement } from '#core';
+import type { Censor } from './censor.js';
 
 /** Past so many made values in one exchange, looking at each would take as long as redacting it. */
-const MOST_TOKENS = 200;
+const MOST_TOKENS = 20;
 const NAMES_A_SECRET = /eyJ|k_|gh._|github_|xox|AKIA|AIza/;
 
 const signatureOf = ({ differences, masked }: Judgement): string =>
@@ -11,15 +12,21 @@ const signatureOf = ({ differences, masked }: Judgement): string =>
     masked,
   ]);
 
-/** Whether redaction could replace one of the tokens that were taken as made: by its shape, or as an echo of the request. */
-export function mayBeSecret(tokens: readonly string[], { url, headers, body = '' }: HttpRequest): boolean {
-  if (tokens.length > MOST_TOKENS) return true;
-  return tokens.some(
-    (token) =>
-      (NAMES_A_SECRET.test(token) && findSecrets(token).length > 0) ||
-      url.includes(token) ||
-      body.includes(token) ||
-      headers.some(([, value]) => value.includes(token)),
+/**
+ * Whether redaction could replace a token that one side was taken to have made: for its shape, or as the echo of a secret
+ * in the request, in what both answers share, or known already.
+ */
+export function mayBeSecret(tokens: readonly string[], request: HttpRequest, other: Answer, censor: Censor): boolean {
+  const { url, headers, body = '' } = request;
+  const isEcho = (token: string): boolean =>
+    url.includes(token) ||
+    body.includes(token) ||
+    other.body.includes(token) ||
+    [headers, other.headers].some((all) => all.some(([, value]) => value.includes(token))) ||
+    censor.knows(token);
+  return (
+    tokens.length > MOST_TOKENS ||
+    tokens.some((it) => (NAMES_A_SECRET.test(it) && findSecrets(it).length > 0) || isEcho(it))
   );
 }
 

@@ -1,4 +1,4 @@
-import { type MadeFact, MadeValues } from '#core';
+import { type MadeFact, MadeValues, type Side } from '#core';
 
 const MOST = 20_000;
 
@@ -8,7 +8,7 @@ export const copyOf = (text: string): string => ` ${text}`.slice(1);
 /** Made values for a flow that never ends, whose pairs outlive the answers that showed them. */
 export class LastingPairs extends MadeValues {
   /** Told of each pair of long tokens, while it is set. */
-  paired: string[] | undefined;
+  paired: Record<Side, string[]> | undefined;
 
   override learn(facts: readonly MadeFact[]): void {
     super.learn(facts.length > MOST ? facts.slice(-MOST) : facts);
@@ -16,7 +16,8 @@ export class LastingPairs extends MadeValues {
   }
 
   override bind(a: string, b: string): boolean {
-    this.paired?.push(a, b);
+    this.paired?.a.push(a);
+    this.paired?.b.push(b);
     return super.bind(copyOf(a), copyOf(b));
   }
 
