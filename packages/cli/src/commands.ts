@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import * as equiv from '#api';
 import type { Verdict } from '#core';
 import { type Said, silentBehaviour } from './interview.js';
@@ -20,6 +19,7 @@ import { renderRecord } from './terminal/record.js';
 import { renderRun } from './terminal/run.js';
 import { renderExport, renderRedact, renderSecrets } from './terminal/secrets.js';
 import { renderAccept, renderShow } from './terminal/show.js';
+import { keepYoungSpaceSmall, optimiseLater } from './v8.js';
 
 type Flags<Options> = Options & { json?: boolean };
 
@@ -31,6 +31,7 @@ async function present<Result extends object>(
   call: (reporter: equiv.Reporter) => Promise<Result>,
   render: (result: Result) => string[] | Promise<string[]>,
 ): Promise<number> {
+  optimiseLater();
   const progress = new Progress(!json);
   const result = await call(progress.follow).finally(() => progress.clear());
   if (json) printJson(result);
@@ -92,8 +93,7 @@ export async function report({ markdown, junit, ...flags }: ReportFlags): Promis
       detail: 'Give the others a file',
     });
   const { junitOf, markdownOf, renderGate } = await import('./terminal/gate.js');
-  // Reading evidence makes so much garbage that V8 would grow its young space to twice the size of all that is live.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  keepYoungSpaceSmall();
   const printed = markdown === true ? markdownOf : junit === true ? junitOf : undefined;
   const fileOf = (given: string | true | undefined): string | undefined => (given === true ? undefined : given);
   return present(

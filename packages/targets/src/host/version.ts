@@ -2,10 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { digest, lazy } from '#core';
-import { specifierOf } from './resolve.js';
-
-const jiti = lazy<typeof import('jiti')>('jiti');
+import { digest } from '#core';
+import { jiti, specifierOf } from './resolve.js';
 
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*(['"])([^'"\s]+)\1/g;
 const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
