@@ -55,8 +55,7 @@ class Alignment {
   }
 
   get result(): Aligned {
-    const pairs: Aligned['pairs'] = [];
-    for (const [index, partner] of this.partners.entries()) if (partner >= 0) pairs.push([index, partner]);
+    const pairs = [...this.partners.entries()].filter(([, partner]) => partner >= 0);
     return { pairs, onlyA: this.restA, onlyB: this.restB };
   }
 

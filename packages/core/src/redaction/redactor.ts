@@ -91,9 +91,8 @@ export class Redactor extends RequestRedactor {
     });
   }
 
-  /** Learns the secrets in some observations. An echo may come before the secret does, and in another flow. `read` gets their texts. */
-  notice(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
-    this.vault.settleLoans();
+  /** Nothing follows its loop: Node 20 compiles a long loop before what follows has run, and then bails out at each call. */
+  private noticeEach(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
     for (const observation of observations) {
       if (observation.kind !== 'answer' || this.noticed.has(observation)) continue;
       const decoded = decode(observation);
@@ -101,6 +100,12 @@ export class Redactor extends RequestRedactor {
       read?.set(observation, texts);
       this.noticed.set(observation, { decoded, found: texts.map((text) => this.noticeIn(...text)) });
     }
+  }
+
+  /** Learns the secrets in some observations. An echo may come before the secret does, and in another flow. `read` gets their texts. */
+  notice(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
+    this.vault.settleLoans();
+    this.noticeEach(observations, read);
     for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
     this.hints.clear();
   }
