@@ -6,6 +6,7 @@ import { type Connection, type WireRequest, withoutHeaders } from '#targets';
 import { Arrival } from './arrival.js';
 import { Budget, Capture } from './budget.js';
 import type { Exchange } from './exchange.js';
+import { lull } from './lull.js';
 import { Roster } from './roster.js';
 import { until } from './until.js';
 import { CLIENT_LEFT, Forwarding } from './wire/forward.js';
@@ -92,8 +93,10 @@ export abstract class Front {
   }
 
   protected handOver(exchange: Exchange): void {
-    this.open--;
-    this.take(exchange);
+    void lull().then(() => {
+      this.open--;
+      this.take(exchange);
+    });
   }
 
   private forA({ method, url, headers }: Arrival, body?: WireRequest['body']): WireRequest {

@@ -6,6 +6,7 @@ import type { Canary } from './canary.js';
 import { type Exchange, requestOf } from './exchange.js';
 import { Front, UPGRADE } from './front.js';
 import type { Shadow } from './judging/shadow.js';
+import { lull } from './lull.js';
 import { CLIENT_LEFT } from './wire/forward.js';
 import { forwardedHeaders, restoreMirroredHost, SHADOW_HEADER } from './wire/headers.js';
 import { writeAnswer } from './wire/respond.js';
@@ -55,7 +56,10 @@ export class ShadowFront extends Front {
     if (mirror) void this.takeCopy(arrival, response);
     else if (canary?.chooses(arrival) && this.shadow.wants(arrival.method, arrival.url))
       void this.serveFromB(arrival, response, canary);
-    else this.serveFromA(arrival, response, arrival.upload(), (a) => this.handOver(arrival.exchange(a)));
+    else
+      void lull().then(() =>
+        this.serveFromA(arrival, response, arrival.upload(), (a) => this.handOver(arrival.exchange(a))),
+      );
   }
 
   private async takeCopy(arrival: Arrival, response: ServerResponse): Promise<void> {

@@ -4,6 +4,7 @@ import { credentialOf, setsCookies } from '#core';
 import { isAboutData, isSerial } from '../differences.js';
 import { addressOf } from '../exchange.js';
 import type { Annex } from '../large/annex.js';
+import { lull } from '../lull.js';
 import { LiveValues, type Translated } from '../state/live-values.js';
 import type { WriteBoard } from '../state/other-runs.js';
 import { RecentWrites } from '../state/recent-writes.js';
@@ -95,6 +96,7 @@ export class Hearing {
       if (!read) this.examiner.writtenSince ??= trial.a.kind === 'answer' ? trial.a.time : Date.now();
       if (!read && overtook) this.jumped.set(endpoint.group, performance.now());
       await this.asker.complete(trial);
+      await lull();
       if (!exchange.a) settle = this.values?.note(request, trial.a, false);
       this.recall(trial, translated);
       const moving = trial.begin();

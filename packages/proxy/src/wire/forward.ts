@@ -14,6 +14,7 @@ import {
   wireHeader,
 } from '#targets';
 import type { Capture } from '../budget.js';
+import { lull } from '../lull.js';
 import { cutShort, writeBadGateway, writeHead, writeInterim } from './respond.js';
 
 const NOTHING = Buffer.alloc(0);
@@ -42,6 +43,9 @@ export class Forwarding implements Receiver {
   private retried = false;
   private flowing = false;
   private abandoned = false;
+  /** The client's socket, until the next lull. What has come by then goes out at once. */
+  private held: ServerResponse['socket'] = null;
+  private whole = false;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -68,8 +72,18 @@ export class Forwarding implements Receiver {
     if (this.request.method !== 'HEAD' && status !== 304) this.options.capture.expect(statedLength(headers));
     writeHead(response, status, reason, headers);
     if (wireHeader(headers, 'content-type')?.startsWith('text/event-stream')) this.options.streaming?.();
+    this.held = response.socket;
+    this.held?.cork();
+    void lull().then(() => this.release());
+  }
+
+  private release(): void {
+    const { response, held } = this;
+    this.held = null;
+    if (this.whole) response.end();
     // A stream's first event may be long in coming. `flushHeaders` would re-encode the headers, and an empty write does not.
-    setImmediate(() => this.flowing || response.writableEnded || response.destroyed || response.write(NOTHING));
+    else if (!this.flowing && !response.writableEnded && !response.destroyed) response.write(NOTHING);
+    held?.uncork();
   }
 
   data(chunk: Buffer): boolean {
@@ -86,7 +100,8 @@ export class Forwarding implements Receiver {
     const { capture, done } = this.options;
     clearTimeout(this.timer);
     if (trailers.length > 0) this.response.addTrailers(pairsOf(trailers).filter(isSendable));
-    this.response.end();
+    this.whole = true;
+    if (!this.held) this.response.end();
     const headers = lowerCased(trailers.length > 0 ? [...this.headers, ...trailers] : this.headers);
     done(
       capture.lost
