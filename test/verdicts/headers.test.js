@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { test } from 'vitest';
 import { different, expectVerdicts, same, withHeaders } from '../support/pairs.js';
 import { json, reply } from '../support/server.js';
@@ -6,6 +7,16 @@ const lines = (name, values) => withHeaders(...[values].flat().map((value) => [n
 const ofHeader = (pair) => (title, name, a, b) => pair(title, lines(name, a), lines(name, b));
 const [alike, unlike] = [ofHeader(same), ofHeader(different)];
 const tagged = (tag, body) => json(body, { headers: [['ETag', tag]] });
+
+function packed(tag, level) {
+  const body = gzipSync(JSON.stringify({ text: 'abc'.repeat(99) }), { level });
+  const headers = [
+    ['ETag', tag],
+    ['Content-Encoding', 'gzip'],
+    ['Content-Length', `${body.length}`],
+  ];
+  return reply('application/json', body, { headers });
+}
 
 test('headers are compared by their meaning', () =>
   expectVerdicts([
@@ -44,6 +55,8 @@ test('headers are compared by their meaning', () =>
     different('a parameter of the type', reply('application/json; v=1', '{}'), reply('application/json; v=2', '{}')),
     same('an ETag over other bytes', tagged('"p"', '{"n":1}'), tagged('W/"q"', '{ "n": 1 }')),
     different('an ETag over the same bytes', tagged('"p"', '{"n":1}'), tagged('"q"', '{"n":1}')),
+    same('an ETag over the same content, packed otherwise', packed('"p"', 0), packed('"q"', 9)),
+    different('an ETag over the same packed bytes', packed('"p"', 9), packed('"q"', 9)),
     different('an ETag with no value', tagged('"p"', '{"n":1}'), tagged('"undefined"', '{ "n": 1 }')),
   ]));
 

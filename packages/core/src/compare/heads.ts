@@ -20,10 +20,17 @@ const charsetOf = ({ headers }: Answer): string =>
 
 const sameCoding = (a: Answer, b: Answer): boolean => sameHeader(a, b, 'content-encoding') && sameHeader(a, b, MAPPED);
 
+/** Whether the same content was compressed to other bytes, as it is by another level or library. */
+function isPackedOtherwise(a: Answer, b: Answer): boolean {
+  const [ours, theirs] = [a, b].map(({ headers }) => headerOf(headers, 'content-length'));
+  return headerOf(a.headers, 'content-encoding') !== undefined && !!ours && !!theirs && ours !== theirs;
+}
+
 /** Whether each side's validators were worked out from the same bytes. */
 function sameBytesSent(a: Answer, b: Answer): boolean {
   if (a.body.length === 0 || !a.body.equals(b.body) || !sameCoding(a, b) || charsetOf(a) !== charsetOf(b)) return false;
-  return !headerOf(a.headers, TRANSCODED) && !a.body.includes(OWN_HOST) && !a.body.includes('REDACTED-');
+  if (isPackedOtherwise(a, b) || headerOf(a.headers, TRANSCODED)) return false;
+  return !a.body.includes(OWN_HOST) && !a.body.includes('REDACTED-');
 }
 
 /** Whether a validator has a value at all, as a template with nothing to fill it has not. */
