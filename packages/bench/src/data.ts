@@ -89,23 +89,21 @@ async function race(cwd: string, table: Table, [a, b]: [string, string], rounds:
   };
 }
 
-async function compareTables(tables: readonly Table[], count: number, rounds: number): Promise<Row[]> {
+async function* compareTables(tables: readonly Table[], count: number, rounds: number): AsyncGenerator<Row> {
   const cwd = scratch();
   const { addresses, remove } = await storesOf(cwd, tables, count);
-  const rows: Row[] = [];
   try {
     for (const [a, b] of [['sqlite', 'postgres'] as const, ['postgres', 'mysql'] as const])
       for (const table of tables) {
         const work = `${plural(count, 'row')} with ${KEYS[table]}, ${a} against ${b}`;
-        rows.push({ work, ...(await race(cwd, table, [addresses[a], addresses[b]], rounds)) });
+        yield { work, ...(await race(cwd, table, [addresses[a], addresses[b]], rounds)) };
       }
   } finally {
     await remove();
   }
-  return rows;
 }
 
 /** `equiv data` as a whole process, against one that only reads both tables through the drivers. */
-export const data = (): Promise<Row[]> => compareTables(['by_integer', 'by_text', 'keyless'], 1_000_000, 3);
+export const data = (): AsyncGenerator<Row> => compareTables(['by_integer', 'by_text', 'keyless'], 1_000_000, 3);
 
-export const dataLarge = (): Promise<Row[]> => compareTables(['by_integer', 'by_text'], 10_000_000, 1);
+export const dataLarge = (): AsyncGenerator<Row> => compareTables(['by_integer', 'by_text'], 10_000_000, 1);
