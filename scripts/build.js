@@ -16,10 +16,10 @@ if (changed('node_modules/.package-lock.json') < changed('package-lock.json') - 
   console.error('Installing dependencies…');
   run('npm ci --include=dev --ignore-scripts');
 }
-// The install ran no scripts, and SQLite's driver has a compiled part.
+// SQLite's driver has a compiled part. package.json denies its script, so that an install from git need not wait for it.
 const opensSqlite = () => spawnSync(process.execPath, ['-e', "require('better-sqlite3')(':memory:')"]).status === 0;
 if (!process.argv.includes('--without-sqlite') && !opensSqlite()) {
   console.error("Compiling SQLite's driver, which may take a minute or two…");
-  run('npm rebuild better-sqlite3 --ignore-scripts=false');
+  run('npm rebuild better-sqlite3 --ignore-scripts=false --dangerously-allow-all-scripts');
 }
 run('npm exec --no -- turbo run build --output-logs=errors-only');
