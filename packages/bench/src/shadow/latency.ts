@@ -1,6 +1,5 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { type Row, timingOf, written } from '../measure.js';
+import { startNode } from '../processes.js';
 import { CONNECTIONS, type Load, load } from './load.js';
 import { startNginx } from './nginx.js';
 import { startEquiv, startTraefik } from './proxies.js';
@@ -8,18 +7,15 @@ import { startEquiv, startTraefik } from './proxies.js';
 const [ROUNDS, SECONDS] = [5, 2];
 const MARK = 1.5;
 
-/** A B that takes every request and answers none. */
-async function hung(): Promise<string> {
-  const server = createServer((socket) => socket.on('error', () => {}).resume()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
+/** A B that takes every request and answers none. It has a process to itself, since its sockets use up all of one's files. */
+const HUNG = `const server = net.createServer((socket) => socket.on('error', () => {}).resume()).on('error', () => {});
+  server.listen(0, '127.0.0.1', () => console.log(\`http://127.0.0.1:\${server.address().port}\`));`;
 
 /** What the proxy adds to its clients' times at half its top rate, beside what Traefik adds at the same rate. */
 export async function* shadowLatency(): AsyncGenerator<Row> {
   const sides = await startNginx();
   let pause = 0;
-  for (const [state, b] of Object.entries({ healthy: sides.b, hung: await hung() })) {
+  for (const [state, b] of Object.entries({ healthy: sides.b, hung: (await startNode(['--eval', HUNG])).line })) {
     const proxies = [await startEquiv({ ...sides, b }), await startTraefik({ ...sides, b })] as const;
     for (const { url } of proxies) await load(url, 'small', 3, pause);
     pause ||= (2 * CONNECTIONS * SECONDS * 1000) / (await load(proxies[0].url, 'small', SECONDS)).requests;
