@@ -36,7 +36,7 @@ function dialler(url: URL, files: TlsFiles): Dial {
     const options = { ...place, ...(lent && { onread: { buffer: SCRATCH, callback } }) };
     const socket = (secure ? connectSecurely(options) : connect(options)).setNoDelay();
     const timer = setTimeout(() => socket.destroy(connectTimeoutError()), CONNECT_MS).unref();
-    socket.once(secure ? 'secureConnect' : 'connect', () => clearTimeout(timer));
+    for (const event of [secure ? 'secureConnect' : 'connect', 'close']) socket.once(event, () => clearTimeout(timer));
     return lent ? socket : socket.on('data', take);
   };
 }
