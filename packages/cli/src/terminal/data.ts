@@ -1,8 +1,8 @@
 import type { DataResult } from '#api';
 import { plural } from '#core';
-import { renderFindings, renderNotices, verdictLine } from './finding.js';
+import { renderFindings, renderNotices } from './finding.js';
 import { paint } from './print.js';
-import { countsLine, maskedLine, renderUnverified } from './run.js';
+import { countsLine, maskedLine, renderUnverified, runVerdictLine } from './run.js';
 
 const MOST_LISTED = 15;
 
@@ -12,25 +12,8 @@ function renderNotCompared(items: readonly string[]): string[] {
   return ['', 'Not compared:', ...[...items.slice(0, MOST_LISTED), ...rest].map((it) => paint('dim', `    ${it}`))];
 }
 
-export function renderData({
-  verdict,
-  counts,
-  cases,
-  findings,
-  masked,
-  notices,
-  rows,
-  notCompared,
-}: DataResult): string[] {
-  const tables = plural(cases.length, 'table');
-  const words = {
-    pass: `B holds what A does in ${tables}${counts.accepted > 0 ? ', accepted findings aside' : ''}`,
-    fail: `${plural(findings.length, 'finding')} in ${counts.diverged} of ${tables}`,
-    unproven:
-      counts.unverified > 0
-        ? `nothing diverged, but ${plural(counts.unverified, 'table')} could not be compared`
-        : 'nothing diverged, but the run shows too little',
-  };
+export function renderData(result: DataResult): string[] {
+  const { counts, cases, findings, masked, notices, rows, notCompared } = result;
   return [
     ...renderFindings(findings),
     ...renderUnverified(
@@ -42,6 +25,6 @@ export function renderData({
     '',
     `${countsLine(counts)}; ${plural(rows.a, 'row')} read on A, and ${plural(rows.b, 'row')} on B`,
     maskedLine(masked),
-    verdictLine(verdict, words[verdict]),
+    runVerdictLine(result, 'holds what A does', 'table'),
   ];
 }

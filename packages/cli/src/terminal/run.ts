@@ -41,18 +41,22 @@ export function maskedLine({ noise, madeValues, rules, representation }: Masked)
   return paint('dim', `Masked: ${parts.filter(Boolean).join(', ') || 'nothing'}`);
 }
 
-export function renderRun(
-  { verdict, counts, cases, findings, masked, notices }: RunResult,
-  shapeAlone = false,
-): string[] {
+/** The last line of a run. `passing` is what B does if it passes, and `noun` is what was compared. */
+export function runVerdictLine({ verdict, counts, cases, findings }: RunResult, passing: string, noun: string): string {
+  const all = plural(cases.length, noun);
   const words = {
-    pass: `B ${shapeAlone ? 'keeps the contract' : 'matches A'} in ${plural(cases.length, 'case')}${counts.accepted > 0 ? ', accepted findings aside' : ''}`,
-    fail: `${plural(findings.length, 'finding')} in ${counts.diverged} of ${plural(cases.length, 'case')}`,
+    pass: `B ${passing} in ${all}${counts.accepted > 0 ? ', accepted findings aside' : ''}`,
+    fail: `${plural(findings.length, 'finding')} in ${counts.diverged} of ${all}`,
     unproven:
       counts.unverified > 0
-        ? `nothing diverged, but ${plural(counts.unverified, 'case')} could not be compared`
+        ? `nothing diverged, but ${plural(counts.unverified, noun)} could not be compared`
         : 'nothing diverged, but the run shows too little',
   };
+  return verdictLine(verdict, words[verdict]);
+}
+
+export function renderRun(result: RunResult, shapeAlone = false): string[] {
+  const { counts, cases, findings, masked, notices } = result;
   return [
     ...renderFindings(findings),
     ...renderUnverified(cases.filter(({ outcome }) => outcome === 'unverified')),
@@ -61,6 +65,6 @@ export function renderRun(
     countsLine(counts),
     ...(shapeAlone ? [paint('dim', 'Only shapes were checked, and no values')] : []),
     ...(shapeAlone && masked.rules === 0 ? [] : [maskedLine(masked)]),
-    verdictLine(verdict, words[verdict]),
+    runVerdictLine(result, shapeAlone ? 'keeps the contract' : 'matches A', 'case'),
   ];
 }
