@@ -1,9 +1,9 @@
-import { setFlagsFromString } from 'node:v8';
 import { type ShadowOptions, shadow } from '#api';
 import { clip, messageOf } from '#core';
 import { closePatiently, stopSignal } from './stop.js';
 import { printJson } from './terminal/print.js';
 import { LiveView, LogView } from './terminal/shadow-view.js';
+import { rationHeapGrowth } from './v8.js';
 
 const MOST_FAULTS = 100;
 
@@ -20,8 +20,7 @@ function survive(notify: (message: string) => void): void {
 
 /** Runs the proxy until a signal stops it. */
 export async function runShadow(flags: ShadowOptions & { json?: boolean }): Promise<number> {
-  // Left alone, V8 lets the heap grow to several times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=30');
+  rationHeapGrowth();
   const view =
     process.stdout.isTTY && !flags.json ? new LiveView() : new LogView(flags.json ? process.stderr : process.stdout);
   const stop = stopSignal();
