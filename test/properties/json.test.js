@@ -90,6 +90,37 @@ test('a noisy field is judged the same by the shortcuts as by the plain walk', (
   );
 });
 
+test('long stretches that both bodies share may go unread, whatever they hold, with no change of verdict', () => {
+  const filler = JSON.stringify(Array(300).fill({ note: 'a,"ref":', n: 1.5 }));
+  const member = fc.oneof(
+    fc.constantFrom(`"rows":${filler}`, `"more":${filler}`, '"ref":@', '"meta":{"n":1,"ref":@}', '"list":[1,{"x":@}]'),
+    fc.constantFrom('"ref":"fixed"', '"other":@', '"a,":":1}"', '"broken":tru', '"n":#'),
+    fc.tuple(fc.constantFrom('a', 'b'), jsonTree).map(([name, tree]) => `"${name}":${spell(tree)}`),
+  );
+  const ids = fc.uniqueArray(fc.uuid(), { minLength: 4, maxLength: 4 });
+  const flaw = fc.constantFrom('', '', 'retyped', 'respelt', 'spaced', 'changed');
+  const body = (members, id, number = '1.5') =>
+    answer(`{${members.join()}}`.replaceAll(':@', `:${JSON.stringify(id)}`).replaceAll(':#', `:${number}`));
+  holds(
+    fc.property(
+      fc.array(member, { minLength: 2, maxLength: 5 }),
+      ids,
+      flaw,
+      fc.boolean(),
+      (members, ids, flaw, learn) => {
+        const samples = ids.slice(1).map((id) => body(members, id));
+        const noise = learn ? learnNoise(samples.map((it) => new View(it, '/'))).noise : [];
+        const number = { respelt: '1.50', spaced: ' 1.5', changed: '2' }[flaw];
+        const b = body(members, flaw === 'retyped' ? 7 : ids[learn ? 0 : 1], number);
+        const [fast, plain] = [[], [SILENT]].map((rules) => judged(samples[0], b, { noise, rules }).differences);
+        if (tryJson(b.body)) expect(fast.map(({ finding }) => finding)).toEqual(plain.map(({ finding }) => finding));
+        expect(fast.length > 0).toBe(plain.length > 0);
+      },
+    ),
+    1500,
+  );
+});
+
 test('skimming passes no text that the parser refuses', () => {
   const sign = fc.constantFrom(...'{}[]",:\\0-.eE+ntu \n\0', '');
   holds(
@@ -103,7 +134,7 @@ test('skimming passes no text that the parser refuses', () => {
         [whole, edited],
         [other, edited],
         [edited, other],
-      ].some(([a, b]) => skimJson(a, b, () => true));
+      ].some(([a, b]) => skimJson(a, b, { leaves: () => true, respelt() {}, skips: () => false }));
       expect(passed && tryJson(edited) === undefined).toBe(false);
       const list = Buffer.from(`[${edited}]`);
       const words = new DataView(list.buffer, list.byteOffset, list.length);

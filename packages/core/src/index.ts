@@ -105,6 +105,7 @@ export { isReadingSql } from './sql/reads.js';
 export { splitSql } from './sql/split.js';
 export { DIALECTS, type Dialect, type SqlToken, sqlTokenAt, sqlTokens } from './sql/tokens.js';
 export * from './support/collections.js';
+export { contains } from './support/contains.js';
 export * from './support/digest.js';
 export { driver } from './support/driver.js';
 export * from './support/duration.js';

@@ -3,6 +3,7 @@ import { readNumber } from '../values/number.js';
 import type { Key, Value } from '../values/value.js';
 import {
   containerEnd,
+  lastMembersStart,
   leafEnd,
   plainStringEnd,
   sameBytes,
@@ -12,8 +13,15 @@ import {
   spaceEnd,
 } from './json-tokens.js';
 
-/** Told of two leaves that are written differently. Says whether to go on. */
-export type OnLeaves = (path: readonly Key[], a: Value, b: Value) => boolean;
+/** Hears what a skim meets. */
+export interface SkimListener {
+  /** Two leaves are written differently. Says whether to go on. */
+  leaves(path: readonly Key[], a: Value, b: Value): boolean;
+  /** The texts differ in white space or in the order of keys. */
+  respelt(): void;
+  /** Whether a long stretch that both texts share may go unread, and so unchecked. */
+  skips(stretch: Buffer): boolean;
+}
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -29,6 +37,7 @@ const DEEPEST = 31;
 const MOST_SEARCHED_KEYS = 64;
 /** A container is passed over whole if it is about this size. A longer one is entered, so that a try which fails costs little. */
 const SHARED = { shortest: 16, longest: 1024 };
+const WORTH_SKIPPING = 4096;
 
 function readLeaf(bytes: Buffer, start: number, end: number): Value {
   if (bytes[start] !== QUOTE) return readBare(bytes, start, end);
@@ -52,6 +61,9 @@ class Skim {
   private sharedTo = 0;
   private shift = 0;
   private leavesTold = 0;
+  private maySkip = true;
+  /** Set once all the rest has been skipped, so that no bracket is left to take. */
+  private finished = false;
   /** For each level: the index in an array, or for an object the negated position of the key in A. */
   private readonly steps: number[] = [];
   /** For each level: the key that was last decoded there. */
@@ -66,7 +78,7 @@ class Skim {
   constructor(
     private readonly a: Buffer,
     private readonly b: Buffer,
-    private readonly onLeaves: OnLeaves,
+    private readonly listener: SkimListener,
   ) {
     this.words = new DataView(a.buffer, a.byteOffset, a.length);
   }
@@ -76,8 +88,11 @@ class Skim {
   }
 
   private skipSpace(): void {
-    if ((this.a[this.atA] as number) <= SPACE) this.atA = spaceEnd(this.a, this.atA);
-    if ((this.b[this.atB] as number) <= SPACE) this.atB = spaceEnd(this.b, this.atB);
+    const { a, b, atA, atB } = this;
+    if (!((a[atA] as number) <= SPACE || (b[atB] as number) <= SPACE)) return;
+    this.atA = spaceEnd(a, atA);
+    this.atB = spaceEnd(b, atB);
+    if (this.atA - atA !== this.atB - atB || !sameBytes(a, atA, this.atA, b, atB)) this.listener.respelt();
   }
 
   /** Takes a sign off both, if both have it next. */
@@ -90,6 +105,7 @@ class Skim {
 
   private value(depth: number): boolean {
     this.skipSpace();
+    if (depth > 0 && this.maySkip && this.skipShared(depth)) return true;
     const first = this.a[this.atA];
     const agrees =
       first === OPEN_OBJECT || first === OPEN_ARRAY
@@ -99,14 +115,36 @@ class Skim {
     return agrees;
   }
 
+  private measureShared(): void {
+    const { atA, atB } = this;
+    if (atB - atA === this.shift && atA < this.sharedTo) return;
+    this.shift = atB - atA;
+    this.sharedTo = atA + sharedLength(this.a, atA, this.b, atB);
+  }
+
+  /** Skips to the end if all the rest is shared. In the outermost object, it may also skip to the last few members. */
+  private skipShared(depth: number): boolean {
+    const { a, atA } = this;
+    this.measureShared();
+    const { sharedTo, shift } = this;
+    if (sharedTo - atA < WORTH_SKIPPING) return false;
+    const isRest = sharedTo === a.length && sharedTo + shift === this.b.length;
+    const isOutermost = depth === 1 && (this.steps[0] as number) < 0;
+    if (!isRest && !(isOutermost && a.length - sharedTo < SHARED.longest)) return false;
+    const end = isRest ? sharedTo : lastMembersStart(a, sharedTo - SHARED.longest, sharedTo);
+    this.maySkip = end >= 0 && this.listener.skips(a.subarray(atA, end));
+    if (!this.maySkip) return false;
+    this.finished = isRest;
+    this.atA = end;
+    this.atB = end + shift;
+    return true;
+  }
+
   /** Takes a container off both if it is the same to the byte, for which only A's has to be read. */
   private passShared(depth: number): boolean {
-    const { a, atA, atB } = this;
+    const { a, atA } = this;
     if (depth === 0) return false;
-    if (atB - atA !== this.shift || atA >= this.sharedTo) {
-      this.shift = atB - atA;
-      this.sharedTo = atA + sharedLength(a, atA, this.b, atB);
-    }
+    this.measureShared();
     const limit = Math.min(this.sharedTo, atA + SHARED.longest);
     const end = limit - atA < SHARED.shortest ? -1 : containerEnd(a, this.words, atA, limit, DEEPEST - depth);
     if (end < 0) return false;
@@ -125,7 +163,7 @@ class Skim {
     this.atB = endB;
     if (shared > 0 || (endB - atB === endA - atA && sameBytes(a, atA, endA, b, atB))) return true;
     this.leavesTold++;
-    return this.onLeaves(this.path(depth), readLeaf(a, atA, endA), readLeaf(b, atB, endB));
+    return this.listener.leaves(this.path(depth), readLeaf(a, atA, endA), readLeaf(b, atB, endB));
   }
 
   private path(depth: number): Key[] {
@@ -156,7 +194,7 @@ class Skim {
       this.steps[depth] = index++;
       if (!this.value(depth + 1)) return false;
     } while (this.take(COMMA));
-    return this.take(CLOSE_ARRAY);
+    return this.finished || this.take(CLOSE_ARRAY);
   }
 
   private object(depth: number): boolean {
@@ -177,7 +215,7 @@ class Skim {
       if (length < 0) return this.reorderedMembers(depth);
       if (!this.member(depth, length)) return false;
     } while (this.take(COMMA));
-    return this.take(CLOSE_OBJECT);
+    return this.finished || this.take(CLOSE_OBJECT);
   }
 
   /** Both sides are at the same key. */
@@ -208,6 +246,8 @@ class Skim {
     const closing = this.listKeysOfB();
     const end = this.waitingCount;
     if (closing < 0) return false;
+    this.maySkip = false;
+    this.listener.respelt();
     for (let left = end - first; left > 0; left--) {
       this.atA = spaceEnd(a, this.atA);
       let found = first - 1;
@@ -242,9 +282,9 @@ class Skim {
 }
 
 /**
- * Compares two JSON texts without building their values, which takes most of the time of parsing. True only if both are
- * valid, have one shape, and `onLeaves` let every pair of unequal leaves pass. False says nothing: parse them instead.
+ * Compares two JSON texts without building their values, which takes most of the time of parsing. True only if all that
+ * was read is valid, both have one shape, and the listener let every pair of unequal leaves pass. False says nothing.
  */
-export function skimJson(a: Buffer, b: Buffer, onLeaves: OnLeaves): boolean {
-  return isUtf8(a) && isUtf8(b) && new Skim(a, b, onLeaves).whole();
+export function skimJson(a: Buffer, b: Buffer, listener: SkimListener): boolean {
+  return isUtf8(a) && isUtf8(b) && new Skim(a, b, listener).whole();
 }

@@ -195,3 +195,18 @@ export function separatorAfter(bytes: Buffer, start: number): number {
   }
   return -1;
 }
+
+/**
+ * Where a comma of the outermost object is, between two positions near the end of a valid text. Read on from a comma that
+ * lies deeper, the members end too soon. Read on from one inside a string, the quotes do not pair up.
+ */
+export function lastMembersStart(bytes: Buffer, from: number, to: number): number {
+  for (let comma = to - 1; comma >= from; comma--) {
+    if (bytes[comma] !== COMMA) continue;
+    const rest = Buffer.from(bytes.subarray(comma));
+    rest[0] = OPEN_OBJECT;
+    const end = containerEnd(rest, new DataView(rest.buffer, rest.byteOffset, rest.length), 0, rest.length, 31);
+    if (end > 2 && spaceEnd(rest, end) === rest.length) return comma;
+  }
+  return -1;
+}

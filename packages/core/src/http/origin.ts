@@ -1,4 +1,5 @@
 import { mapAnswer } from '../redaction/answer-texts.js';
+import { contains } from '../support/contains.js';
 import { escapeRegExp, percentEncode } from '../support/text.js';
 import type { Answer } from '../vocabulary/observation.js';
 
@@ -44,10 +45,7 @@ export class OwnOrigins {
 
   /** False if a decoded answer is sure to hold none of the origins. */
   mayOccurIn({ headers, body }: Answer): boolean {
-    // A search stops at each place that has its first sign, and dots are rarer than digits and letters.
-    const inBody = (name: string): boolean =>
-      body.includes(name.slice(Math.max(0, name.indexOf('.')))) && body.includes(name);
-    return this.hostnames.some((name) => inBody(name) || headers.some(([, value]) => value.includes(name)));
+    return this.hostnames.some((name) => contains(body, name) || headers.some(([, value]) => value.includes(name)));
   }
 
   /** A decoded answer with each of the origins replaced. */

@@ -61,11 +61,13 @@ export class Excuses {
   }
 
   /** Notes what an exchange shows before anything in it is excused. */
-  noteAnswers({ exchange: { request }, a, b, read, open }: Trial): void {
+  noteAnswers({ exchange: { request }, endpoint, a, b, read, open, judgement }: Trial): void {
     if (a.kind !== 'answer' || b.kind !== 'answer') return;
     const credential = b.status < 300 && credentialOf(request);
     if (credential) this.accepted.set(keyOf('', credential), true);
-    if (read && open.length === 0) this.lastMatches.note(request, a, b, this.missed.count);
+    // A body with a new value for each call is never seen again.
+    const isFleeting = endpoint.hasFreshValues && judgement.masked.noise + judgement.masked.madeValues > 0;
+    if (read && open.length === 0 && !isFleeting) this.lastMatches.note(request, a, b, this.missed.count);
   }
 
   /** Why B may rightly have refused a request, or not known what it names. */

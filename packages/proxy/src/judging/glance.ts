@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type Answer, findSecrets, type HttpRequest, type Judgement } from '#core';
+import { type Answer, contains, findSecrets, type HttpRequest, type Judgement } from '#core';
 import type { Censor } from './censor.js';
 
 /** Past so many made values in one exchange, looking at each would take as long as redacting it. */
@@ -21,7 +21,7 @@ export function mayBeSecret(tokens: readonly string[], request: HttpRequest, oth
   const isEcho = (token: string): boolean =>
     url.includes(token) ||
     body.includes(token) ||
-    other.body.includes(token) ||
+    contains(other.body, token) ||
     [headers, other.headers].some((all) => all.some(([, value]) => value.includes(token))) ||
     censor.knows(token);
   return (

@@ -3,7 +3,7 @@ import { lyingAt } from '../differences.js';
 import { HANDS_OUT } from '../state/searches.js';
 import { Allowance } from './allowance.js';
 import { Glances } from './glance.js';
-import { isAboutCall, merged } from './noise-rules.js';
+import { isAboutCall, merged, survivesWrites } from './noise-rules.js';
 
 const MOST = { rules: 2000, findings: 200, granted: 50, localPlaces: 200 };
 const INQUIRIES = { start: 48, perExchange: 0.02, refillMs: 10_000 };
@@ -18,6 +18,8 @@ export class LiveEndpoint {
   callNoise: readonly NoiseRule[] = [];
   /** Whether some of the noise may be a token that clients send back. */
   handsOut = false;
+  /** Whether its bodies hold a value that is new for each call. */
+  hasFreshValues = false;
   readonly glances = new Glances();
   readonly inquiries = new Allowance(INQUIRIES);
   readonly spotChecks = new Allowance(SPOT_CHECKS);
@@ -39,6 +41,7 @@ export class LiveEndpoint {
   private keep(noise: readonly NoiseRule[]): void {
     this.noise = noise.filter((rule) => rule.at !== 'status' && !this.isLocal(rule)).slice(-MOST.rules);
     this.callNoise = this.noise.filter(isAboutCall);
+    this.hasFreshValues = this.noise.some((rule) => rule.at.startsWith('$') && survivesWrites(rule));
     this.handsOut = HANDS_OUT.test(JSON.stringify(this.noise).replaceAll('.', '"'));
   }
 
