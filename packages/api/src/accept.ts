@@ -1,6 +1,6 @@
 import { type Acceptance, coverOf, type Finding, MOST_ACCEPTED_VALUES, shellWord, UserError } from '#core';
 import { type FindingEvidence, findingsOf, lookUp, runsAbout, type Standing, standingDivergences } from '#report';
-import { isDay, ledgerPath, MANY_VALUES, readLedger, shown, writeLedger } from '#store';
+import { change, isDay, ledgerPath, MANY_VALUES, readLedger, shown, writeLedger } from '#store';
 import { Project, type ProjectOptions } from './project.js';
 
 export interface AcceptOptions extends ProjectOptions {
@@ -73,11 +73,13 @@ export async function accept({
     const { finding, summary, ...cover } = coverFor(lookUp(id, runs, before), name);
     return { finding, summary, reason, date: today, ...(until && { until }), ...(name && { case: name }), ...cover };
   });
-  const coverage = ({ change, places, endpoints, values = {}, case: own }: Acceptance): string =>
-    JSON.stringify([change, places, endpoints, Object.keys(values).sort(), own]);
-  writeLedger(folder, [
-    ...new Map([...readLedger(folder), ...accepted].map((entry) => [coverage(entry), entry])).values(),
-  ]);
+  const coverage = ({ change: kind, places, endpoints, values = {}, case: own }: Acceptance): string =>
+    JSON.stringify([kind, places, endpoints, Object.keys(values).sort(), own]);
+  change(project.root, (draft) =>
+    writeLedger(draft, folder, [
+      ...new Map([...readLedger(folder), ...accepted].map((entry) => [coverage(entry), entry])).values(),
+    ]),
+  );
   const known = new Set(findingsOf(before).map(({ id }) => id));
   const after = findingsOf(standingDivergences(runs, project.ledger(), all));
   const revealed = after.filter(({ id }) => !known.has(id));

@@ -13,7 +13,7 @@ import {
   sumOf,
   UserError,
 } from '#core';
-import { contractPath, type FrozenContract, readContract, shown, writeContract } from '#store';
+import { contractPath, type Draft, type FrozenContract, readContract, shown, writeContract } from '#store';
 import { Project, type ProjectOptions } from './project.js';
 
 export type FreezeOptions = Pick<ProjectOptions, 'cwd' | 'config'>;
@@ -100,10 +100,10 @@ export function contractOf(project: Project): { checker: ContractChecker; fault?
   return { checker: checkerOf(project, contract), fault: `${why}. Run: equiv freeze` };
 }
 
-function write(project: Project, old: FrozenContract | undefined): FreezeResult {
+function write(draft: Draft, project: Project, old: FrozenContract | undefined): FreezeResult {
   const { folder } = project.goldens;
   const contract = inferContract(goldensOf(project), project.endpoints);
-  writeContract(folder, {
+  writeContract(draft, folder, {
     goldens: digestsOf(project),
     openapi: project.apiSpecs().map(({ source }) => source),
     contract,
@@ -122,29 +122,36 @@ function write(project: Project, old: FrozenContract | undefined): FreezeResult 
   };
 }
 
-/** Lets the contract follow the goldens, once they are written. A file that someone else has changed is left alone. */
-export function followGoldens(project: Project, report: Reporter): void {
-  if (storedOf(project).length === 0) return;
-  const tell = (message: string): void => report({ type: 'notice', message });
+/** Gives what the user should know of it. */
+function follow(draft: Draft, project: Project): string[] {
+  if (storedOf(project).length === 0) return [];
   const file = read(project);
   if (
     typeof file === 'string' ||
     (file && (file.edited.length > 0 || lostSpecs(project, file) || !staleness(project, file)))
   ) {
     const { checker, fault } = contractOf(project);
-    for (const message of [...(fault ? [fault] : []), ...checker.breaksOfA()]) tell(message);
-    return;
+    return [...(fault ? [fault] : []), ...checker.breaksOfA()];
   }
-  const { path, changed, removed, notices } = write(project, file);
-  if (changed.length > 0) tell(`The contract of ${listed(changed)} has changed with the goldens: review ${path}`);
-  if (removed.length > 0) tell(`The contract has lost ${plural(removed.length, 'endpoint')}: ${listed(removed)}`);
-  for (const message of notices) tell(message);
+  const { path, changed, removed, notices } = write(draft, project, file);
+  return [
+    ...(changed.length > 0 ? [`The contract of ${listed(changed)} has changed with the goldens: review ${path}`] : []),
+    ...(removed.length > 0 ? [`The contract has lost ${plural(removed.length, 'endpoint')}: ${listed(removed)}`] : []),
+    ...notices,
+  ];
+}
+
+/** Lets the contract follow the goldens, once they are written. A file that someone else has changed is left alone. */
+export function followGoldens(project: Project, report: Reporter): void {
+  for (const message of project.goldens.change((draft) => follow(draft, project))) report({ type: 'notice', message });
 }
 
 /** Infers the contract from the goldens as they stand, and replaces its file. It asks nothing of A. */
 export async function freeze(options: FreezeOptions = {}): Promise<FreezeResult> {
   const project = await Project.open(options);
   project.needGoldens();
-  const file = read(project);
-  return write(project, typeof file === 'object' ? file : undefined);
+  return project.goldens.change((draft) => {
+    const file = read(project);
+    return write(draft, project, typeof file === 'object' ? file : undefined);
+  });
 }

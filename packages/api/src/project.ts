@@ -91,7 +91,7 @@ export class Project {
   ) {
     this.root = root;
     this.config = config;
-    this.goldens = new GoldenStore(resolve(root, config.golden ?? 'golden'));
+    this.goldens = new GoldenStore(root, resolve(root, config.golden ?? 'golden'));
     this.secrets = new SecretStore(root);
     this.specs = new ApiSpecs(this, specFiles);
     try {
@@ -220,7 +220,7 @@ export class Project {
       target: b.identity,
       version: b.version?.(),
       a: a?.identity,
-      keyId: keyIdOf(this.secrets.keepKey()),
+      keyId: keyIdOf(this.secrets.key()),
       environment: this.config.environment,
       rules: this.rulesDigest,
     };

@@ -5,7 +5,7 @@ import { openOrExplain } from '#targets';
 import { followGoldens } from './contract.js';
 import { filledGoldens } from './filled-goldens.js';
 import { Project, type ProjectOptions } from './project.js';
-import { type RecordResult, resultOf, storeRecordings } from './record.js';
+import { draftRecordings, type RecordResult, resultOf } from './record.js';
 import { fromRoot, type TargetOptions } from './sides.js';
 
 export interface RecordTrafficOptions extends ProjectOptions, Pick<TargetOptions, 'a'>, RouteChoice {
@@ -25,25 +25,31 @@ export interface TrafficRecording {
 
 const DEFAULT_NAME = 'traffic';
 
+function freeName({ goldens }: Project, name: string): string {
+  let source = name;
+  for (let count = 2; goldens.of(source); count++) source = `${name}-${count}`;
+  return source;
+}
+
 /** A clash is refused before any traffic passes, since that could not be had again. */
-function sourceFor({ goldens }: Project, { name, update }: RecordTrafficOptions): string {
+function sourceFor(project: Project, { name, update }: RecordTrafficOptions): string {
   if (name !== undefined && !/^[\p{L}\d][\p{L}\d _-]{0,60}$/u.test(name))
     throw new UserError('--name takes up to 60 letters, digits, spaces, dashes and underscores');
-  let source = name ?? DEFAULT_NAME;
-  const taken = goldens.of(source);
+  const source = name ?? DEFAULT_NAME;
+  const taken = project.goldens.of(source);
   if (taken && name !== undefined && !update)
     throw new UserError(`there is a recording named "${name}" already`, {
       place: shown(taken.path),
       detail: 'Give another --name, or replace it with --update',
     });
-  for (let count = 2; !update && goldens.of(source); count++) source = `${DEFAULT_NAME}-${count}`;
-  return source;
+  return update ? source : freeName(project, source);
 }
 
 /** Passes clients' traffic through to A, and writes it as goldens when it is closed. */
 export async function recordTraffic(options: RecordTrafficOptions): Promise<TrafficRecording> {
   const project = await Project.open(options);
   const source = sourceFor(project, options);
+  project.goldens.needWritable();
   const notices: string[] = [];
   const report: Reporter = (event) => {
     if (event.type === 'notice') notices.push(event.message);
@@ -65,10 +71,15 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
     async function finish(): Promise<RecordResult> {
       await tap.close(() => hurried);
       const observed = await listener.finish(source).finally(() => instance.close());
-      const old = project.goldens.of(source)?.golden;
-      const existing = new Map(old && [[source, old]]);
-      const recordings = concludeRecordings(observed ? [observed] : [], setup, { existing, update: true });
-      const stored = storeRecordings(project, recordings);
+      const old = project.goldens.of(source);
+      const stored = project.goldens.change((draft) => {
+        // Traffic cannot be had again, so where another run has taken its name it gets the next.
+        const isOurs = project.goldens.of(source)?.digest === old?.digest;
+        const own = isOurs ? source : freeName(project, options.name ?? DEFAULT_NAME);
+        const named = observed ? [{ ...observed, golden: { ...observed.golden, source: own } }] : [];
+        const existing = new Map(old && [[source, old.golden]]);
+        return draftRecordings(draft, project, concludeRecordings(named, setup, { existing, update: true }));
+      });
       followGoldens(project, report);
       for (const { path } of project.sides.target('a').watched ? stored : [])
         report({

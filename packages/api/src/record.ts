@@ -12,7 +12,7 @@ import {
 } from '#core';
 import { whyHeldBack } from '#player';
 import { type Drift, driftOf, type ProbeSummary, type Recording, recordFlows } from '#recorder';
-import { shown } from '#store';
+import { type Draft, shown } from '#store';
 import { followGoldens } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
 import { type InputOptions, inputFlows, narrow, type Selection } from './flows.js';
@@ -80,14 +80,17 @@ export async function recordInto(
   return storeRecordings(project, recordings);
 }
 
-export function storeRecordings(project: Project, recordings: readonly Recording[]): Stored[] {
-  // The secrets go first: a golden is of no use without them.
+/** Writes all of the goldens and their secrets, or none. */
+export const storeRecordings = (project: Project, recordings: readonly Recording[]): Stored[] =>
+  project.goldens.change((draft) => draftRecordings(draft, project, recordings));
+
+export function draftRecordings(draft: Draft, project: Project, recordings: readonly Recording[]): Stored[] {
   for (const { golden, secrets, status } of recordings)
     if (status !== 'changed' && status !== 'unanswered') project.secrets.set(golden.source, secrets);
-  project.secrets.save();
+  project.secrets.save(draft);
   return recordings.map(({ golden, status, added, lost, departures, unverified }) => {
     const write = status === 'created' || status === 'extended' || status === 'updated';
-    const path = shown(write ? project.goldens.write(golden) : project.goldens.pathOf(golden.source));
+    const path = shown(write ? project.goldens.write(draft, golden) : project.goldens.pathOf(golden.source));
     const noise = golden.cases.reduce((sum, step) => sum + step.noise.length, 0);
     return {
       source: golden.source,

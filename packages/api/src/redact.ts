@@ -46,16 +46,18 @@ export async function redact(options: ProjectOptions = {}): Promise<RedactResult
     });
   const filled = await filledGoldens(project);
   const changed = filled.filter(({ golden }) => stale.has(golden.source));
-  // The values go first: a golden is of no use without them. Those of the environment are not the store's to keep.
+  // The values of the environment are not the store's to keep.
   for (const { golden, secrets: values, from } of changed) {
     const taken = Object.entries(values).filter(([name]) => !Object.hasOwn(from, name));
     secrets.set(golden.source, { ...secrets.of(golden.source), ...Object.fromEntries(taken) });
   }
-  if (changed.length > 0) secrets.save();
-  const goldens = changed.map(({ golden }) => ({
-    changed: changedCases(stale.get(golden.source)?.golden as Golden, golden),
-    path: shown(store.write(golden)),
-  }));
+  const goldens = store.change((draft) => {
+    if (changed.length > 0) secrets.save(draft);
+    return changed.map(({ golden }) => ({
+      changed: changedCases(stale.get(golden.source)?.golden as Golden, golden),
+      path: shown(store.write(draft, golden)),
+    }));
+  });
   const cases = goldens.reduce((sum, it) => sum + it.changed, 0);
   const notices: string[] = [];
   if (cases > 0)

@@ -87,7 +87,8 @@ async function keep(
   if (cut) return recordAnew(options, run, async () => [flow]);
   const cases = flow.cases.map((item) => ({ ...item, observation: restored(sample.a), noise: [...noise] }));
   const marked = JSON.stringify(sample.a).includes('REDACTED-');
-  return shown(project.goldens.write({ ...flow, cases, keyId: marked ? run.head.keyId : undefined }));
+  const golden = { ...flow, cases, keyId: marked ? run.head.keyId : undefined };
+  return shown(project.goldens.change((draft) => project.goldens.write(draft, golden)));
 }
 
 /** The evidence on a finding, and how to see it again. */

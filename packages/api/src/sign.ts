@@ -1,6 +1,6 @@
 import { type CheckConfig, listed, UserError, type Verdict } from '#core';
 import { checkState, signedBuild } from '#report';
-import { type Signature, shown, writeSignature } from '#store';
+import { change, type Signature, shown, writeSignature } from '#store';
 import { askBuild } from './build.js';
 import { Project, type ProjectOptions } from './project.js';
 import type { TargetOptions } from './sides.js';
@@ -51,6 +51,6 @@ export async function sign({ check: id, by, ...options }: SignOptions): Promise<
     return { verdict: 'unproven', check, detail: `not signed, since B's build cannot be read: ${b.build.reason}` };
   const time = new Date().toISOString();
   const signature = { check: check.id, by: by.trim(), time, build: signedBuild(b), behaviour, protocol, covers };
-  const path = shown(writeSignature(project.goldens.folder, signature));
+  const path = shown(change(project.root, (draft) => writeSignature(draft, project.goldens.folder, signature)));
   return { verdict: 'pass', check, detail: checkState(check, signature, b).detail, signature, path };
 }

@@ -20,7 +20,7 @@ export function removeSpentStandIns({ goldens, endpoints }: Project, flows: read
   );
   for (const { golden, path } of hollow) {
     if (!golden.cases.every((step) => answered.has(endpointOf(step)))) continue;
-    goldens.remove(golden.source);
+    goldens.change((draft) => goldens.remove(draft, golden.source));
     report({
       type: 'notice',
       message: `Deleted ${shown(path)}, which had no body to send. Its endpoint now has a golden`,

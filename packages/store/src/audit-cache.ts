@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '#core';
-import { localFolder, makeLocalFolder, writeText } from './files.js';
+import { writeText } from './disk/write.js';
+import { localFolder, makeLocalFolder } from './files.js';
 
 const FORMAT = 1;
 

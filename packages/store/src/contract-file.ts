@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Contract, type Responses, sumOf, UserError } from '#core';
-import { checkFormat, parseJsonFile, readText, shown, writeText } from './files.js';
+import type { Draft } from './disk/change.js';
+import { checkFormat, parseJsonFile, readText, shown } from './files.js';
 import { OneLine, printJson } from './golden/print.js';
 
 const FORMAT = 1;
@@ -62,6 +63,7 @@ function mapValues<Item>(object: Record<string, Item> | object, map: (value: Ite
 }
 
 export function writeContract(
+  draft: Draft,
   goldenFolder: string,
   { goldens, openapi, contract }: Omit<FrozenContract, 'edited'>,
 ): void {
@@ -75,5 +77,5 @@ export function writeContract(
     goldens: Object.fromEntries(goldens),
     ...(openapi.length > 0 && { openapi }),
   };
-  writeText(contractPath(goldenFolder), `${printJson(document)}\n`);
+  draft.write(contractPath(goldenFolder), `${printJson(document)}\n`);
 }

@@ -1,12 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
-import { jsonc, lazy, messageOf, UserError } from '#core';
-
-const atomic = lazy<typeof import('write-file-atomic')>('write-file-atomic');
-
-/** Replaces a file in one step, without blocking. */
-export const replaceFile = (path: string, text: string): Promise<void> => atomic()(path, text);
+import { jsonc, messageOf, UserError } from '#core';
 
 /** A path as messages show it. */
 export const shown = (path: string): string => relative(process.cwd(), path) || '.';
@@ -66,22 +61,13 @@ export function checkFormat(document: unknown, known: number, path: string): voi
   });
 }
 
-/** Replaces a file whole or not at all. */
-export function writeText(path: string, text: string, mode?: number): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    atomic().sync(path, text, { mode });
-  } catch (error) {
-    throw new UserError(`the file cannot be written: ${messageOf(error)}`, { place: shown(path) });
-  }
-}
-
 export const localFolder = (root: string): string => join(root, '.equiv');
 
 /** Makes `.equiv/`, which keeps itself out of git. */
 export function makeLocalFolder(root: string): void {
   const ignore = join(localFolder(root), '.gitignore');
-  if (existsSync(ignore)) return;
+  // A full disk may have left it empty.
+  if (statSync(ignore, { throwIfNoEntry: false })?.size) return;
   mkdirSync(localFolder(root), { recursive: true });
   writeFileSync(ignore, '*\n');
 }

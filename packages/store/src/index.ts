@@ -3,6 +3,8 @@ export { checkedConfig, configFileIn, type LoadedConfig, loadConfig } from './co
 export { type LoadedPlugin, loadPlugins } from './config/plugins.js';
 export { faultIn } from './config/validate.js';
 export { contractPath, type FrozenContract, readContract, writeContract } from './contract-file.js';
+export { change, type Draft } from './disk/change.js';
+export { writeText } from './disk/write.js';
 export { CLOCK_TOLERANCE, DATE_GRAIN, follows } from './evidence/clocks.js';
 export { MANY_VALUES } from './evidence/divergence-log.js';
 export { EvidenceWriter } from './evidence/evidence-writer.js';
@@ -10,7 +12,7 @@ export { openEvidence } from './evidence/open-store.js';
 export * from './evidence/records.js';
 export { withSources } from './evidence/sources.js';
 export { mergeSlots, widerStep } from './evidence/timeline.js';
-export { checkFormat, localFolder, makeLocalFolder, readText, shown, writeText } from './files.js';
+export { checkFormat, localFolder, makeLocalFolder, readText, shown } from './files.js';
 export { caseLines } from './golden/case-lines.js';
 export { GoldenStore, type StoredGolden, slugOf } from './golden/golden-store.js';
 export { isDay, ledgerPath, readLedger, writeLedger } from './ledger.js';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Acceptance, UserError } from '#core';
-import { checkFormat, parseJsonFile, readText, shown, writeText } from './files.js';
+import type { Draft } from './disk/change.js';
+import { checkFormat, parseJsonFile, readText, shown } from './files.js';
 
 const FORMAT = 1;
 
@@ -38,10 +39,10 @@ export function readLedger(goldenFolder: string): Acceptance[] {
   return document.accepted;
 }
 
-export function writeLedger(goldenFolder: string, entries: readonly Acceptance[]): void {
+export function writeLedger(draft: Draft, goldenFolder: string, entries: readonly Acceptance[]): void {
   // In order of id, so that two branches' additions seldom conflict.
   const accepted = entries.toSorted(
     (one, other) => Number(one.finding > other.finding) - Number(one.finding < other.finding),
   );
-  writeText(ledgerPath(goldenFolder), `${JSON.stringify({ format: FORMAT, accepted }, undefined, 2)}\n`);
+  draft.write(ledgerPath(goldenFolder), `${JSON.stringify({ format: FORMAT, accepted }, undefined, 2)}\n`);
 }

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Secrets } from '#core';
-import { checkFormat, localFolder, makeLocalFolder, parseJsonFile, readText, writeText } from './files.js';
+import { type Secrets, UserError } from '#core';
+import { change, type Draft } from './disk/change.js';
+import { checkFormat, localFolder, parseJsonFile, readText } from './files.js';
 
 const FORMAT = 1;
+const PRIVATE = 0o600;
 
 interface Stored {
   key?: string;
@@ -15,19 +17,23 @@ interface Stored {
 export class SecretStore {
   private readonly path: string;
   private loaded: Stored | undefined;
-  private changed = false;
+  /** The flows that were set since it was saved. */
+  private readonly changed = new Map<string, Secrets>();
   private readonly givenKey = process.env.EQUIV_KEY;
+  private ownKey: string | undefined;
 
   constructor(private readonly root: string) {
     this.path = join(localFolder(root), 'secrets.json');
   }
 
+  private read(): Stored {
+    const document = existsSync(this.path) ? parseJsonFile(readText(this.path), this.path) : { format: FORMAT };
+    checkFormat(document, FORMAT, this.path);
+    return { flows: {}, ...(document as object) };
+  }
+
   private get stored(): Stored {
-    if (!this.loaded) {
-      const document = existsSync(this.path) ? parseJsonFile(readText(this.path), this.path) : { format: FORMAT };
-      checkFormat(document, FORMAT, this.path);
-      this.loaded = { flows: {}, ...(document as object) };
-    }
+    this.loaded ??= this.read();
     return this.loaded;
   }
 
@@ -35,28 +41,32 @@ export class SecretStore {
     return join(localFolder(this.root), 'key');
   }
 
-  /** With no key anywhere, a new one. It lasts only if `save` or `keepKey` is called. */
+  private keptKey(): string | undefined {
+    return (existsSync(this.keyPath) && readText(this.keyPath).trim()) || undefined;
+  }
+
+  /** The key is kept at once, so that runs which start together agree on it. */
+  private makeKey(): string {
+    const fresh = randomBytes(24).toString('base64url');
+    try {
+      return change(this.root, (draft) => {
+        const kept = this.keptKey();
+        if (!kept) draft.write(this.keyPath, `${fresh}\n`, PRIVATE);
+        return kept ?? fresh;
+      });
+    } catch (error) {
+      // The run can do without. If it has something to store, that says what is wrong.
+      if (error instanceof UserError) return fresh;
+      throw error;
+    }
+  }
+
+  /** With no key anywhere, a new one. */
   readonly key = (): string => {
     if (this.givenKey) return this.givenKey;
-    this.changed ||= !this.stored.key;
-    this.stored.key ||=
-      (existsSync(this.keyPath) && readText(this.keyPath).trim()) || randomBytes(24).toString('base64url');
-    return this.stored.key;
+    this.ownKey ??= this.stored.key || (this.keptKey() ?? this.makeKey());
+    return this.ownKey;
   };
-
-  /** Where nothing was recorded, keeps the key for later runs, so that a finding about a secret can be accepted. */
-  keepKey(): string {
-    const key = this.key();
-    try {
-      if (this.changed && !existsSync(this.keyPath)) {
-        makeLocalFolder(this.root);
-        writeText(this.keyPath, `${key}\n`, 0o600);
-      }
-    } catch {
-      // The run can do without. If nothing can be stored, its evidence says so.
-    }
-    return key;
-  }
 
   /** When it was last written, in milliseconds since the epoch. */
   get written(): number {
@@ -73,13 +83,16 @@ export class SecretStore {
   }
 
   set(source: string, secrets: Secrets): void {
-    this.changed ||= JSON.stringify(secrets) !== JSON.stringify(this.of(source));
+    if (JSON.stringify(secrets) !== JSON.stringify(this.of(source))) this.changed.set(source, secrets);
     this.stored.flows[source] = secrets;
   }
 
-  save(): void {
-    if (!this.changed) return;
-    makeLocalFolder(this.root);
-    writeText(this.path, `${JSON.stringify({ format: FORMAT, ...this.stored }, undefined, 2)}\n`, 0o600);
+  /** Adds what was set to the file as it now is, which another run may have written meanwhile. */
+  save(draft: Draft): void {
+    if (this.changed.size === 0 && (this.ownKey ?? this.stored.key) === this.stored.key) return;
+    const { key = this.ownKey, flows } = this.read();
+    this.loaded = { key, flows: { ...flows, ...Object.fromEntries(this.changed) } };
+    draft.write(this.path, `${JSON.stringify({ format: FORMAT, ...this.loaded }, undefined, 2)}\n`, PRIVATE);
+    this.changed.clear();
   }
 }

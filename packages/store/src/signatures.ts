@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '#core';
-import { checkFormat, parseJsonFile, readText, shown, writeText } from './files.js';
+import type { Draft } from './disk/change.js';
+import { checkFormat, parseJsonFile, readText, shown } from './files.js';
 
 const FORMAT = 1;
 
@@ -39,8 +40,8 @@ export function readSignature(goldenFolder: string, check: string): Signature | 
 }
 
 /** Gives the file's path. */
-export function writeSignature(goldenFolder: string, signature: Signature): string {
+export function writeSignature(draft: Draft, goldenFolder: string, signature: Signature): string {
   const path = pathOf(goldenFolder, signature.check);
-  writeText(path, `${JSON.stringify({ format: FORMAT, ...signature }, undefined, 2)}\n`);
+  draft.write(path, `${JSON.stringify({ format: FORMAT, ...signature }, undefined, 2)}\n`);
   return path;
 }

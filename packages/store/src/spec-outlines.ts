@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest, UserError } from '#core';
-import { localFolder, makeLocalFolder, writeText } from './files.js';
+import { writeText } from './disk/write.js';
+import { localFolder, makeLocalFolder } from './files.js';
 
 const FORMAT = 1;
 /** Below this many bytes, an OpenAPI file is parsed about as quickly as its outline. */

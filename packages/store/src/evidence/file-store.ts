@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { replaceFile } from '../files.js';
+import { replaceFile } from '../disk/write.js';
 import { lineOf, readLine } from './line.js';
 import { type Entry, type Evidence, type EvidenceStore, gather, type Run, WRITES_KEY } from './records.js';
 import { entriesIn, readRunFiles, SUFFIX } from './run-file.js';

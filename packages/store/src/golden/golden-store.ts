@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { digest, type Golden, groupBy, type NoiseRule, type Step, splitSource, UserError } from '#core';
-import { readText, shown, writeText } from '../files.js';
+import { betweenChanges, change, type Draft, editionOf } from '../disk/change.js';
+import { needWritable } from '../disk/write.js';
+import { localFolder, readText, shown } from '../files.js';
 import { type GoldenFile, parseGolden, printGolden } from './codec.js';
 
 const SUFFIX = '.golden.json';
@@ -72,8 +74,15 @@ function joined(parts: readonly Part[]): StoredGolden {
 export class GoldenStore {
   private loaded: Map<string, StoredGolden> | undefined;
   private listed: StoredGolden[] | undefined;
+  /** The editions of the project's files for which `loaded` holds. */
+  private editions: string[] = [];
+  /** The sources whose goldens another run has changed since they were first read. */
+  private readonly overtaken = new Set<string>();
 
-  constructor(readonly folder: string) {}
+  constructor(
+    private readonly root: string,
+    readonly folder: string,
+  ) {}
 
   get all(): StoredGolden[] {
     this.listed ??= [...this.bySource.values()];
@@ -81,11 +90,12 @@ export class GoldenStore {
   }
 
   private get bySource(): Map<string, StoredGolden> {
-    this.loaded ??= this.read();
+    this.loaded ??= betweenChanges(this.root, () => this.read());
     return this.loaded;
   }
 
   private read(): Map<string, StoredGolden> {
+    this.editions = [editionOf(this.root)];
     const names = existsSync(this.folder) ? readdirSync(this.folder, { recursive: true, encoding: 'utf8' }) : [];
     const noise = new Map<string, NoiseRule[]>();
     const parts = names
@@ -99,42 +109,74 @@ export class GoldenStore {
     return new Map([...groupBy(parts, ({ file }) => file.source)].map(([source, own]) => [source, joined(own)]));
   }
 
+  private catchUp(): void {
+    const before = this.loaded;
+    if (before && this.editions.includes(editionOf(this.root))) return;
+    [this.loaded, this.listed] = [this.read(), undefined];
+    for (const [source, { digest }] of before ? this.loaded : [])
+      if (before?.get(source)?.digest !== digest) this.overtaken.add(source);
+  }
+
+  /** A change to the project's files, in which the goldens are as the latest run left them. */
+  change<Result>(work: (draft: Draft) => Result): Result {
+    try {
+      return change(this.root, (draft) => {
+        this.catchUp();
+        this.editions.push(draft.edition);
+        return work(draft);
+      });
+    } catch (error) {
+      [this.loaded, this.listed] = [undefined, undefined];
+      throw error;
+    }
+  }
+
+  /** Throws if no golden could be written, for a run whose work could not be done again. */
+  needWritable(): void {
+    for (const folder of [this.folder, localFolder(this.root)]) needWritable(folder);
+  }
+
   of(source: string): StoredGolden | undefined {
     return this.bySource.get(source);
   }
 
   /** Names that differ only in what a slug drops get files of their own. */
-  private freePath(stem: string, name: string): string {
+  private freePath(stem: string, name: string, exists: (path: string) => boolean = existsSync): string {
     const plain = stem + SUFFIX;
-    return existsSync(plain) ? `${stem}-${digest(name, 6)}${SUFFIX}` : plain;
+    return exists(plain) ? `${stem}-${digest(name, 6)}${SUFFIX}` : plain;
   }
 
   pathOf(source: string): string {
     return this.of(source)?.path ?? this.freePath(join(this.folder, stemOf(source)), source);
   }
 
-  remove(source: string): void {
-    for (const { path } of this.of(source)?.files ?? []) rmSync(path, { force: true });
+  remove(draft: Draft, source: string): void {
+    for (const { path } of this.of(source)?.files ?? []) draft.remove(path);
     this.bySource.delete(source);
     this.listed = undefined;
   }
 
-  write(golden: Golden): string {
+  write(draft: Draft, golden: Golden): string {
     const { source } = golden;
     const old = this.of(source);
+    if (old && this.overtaken.has(source))
+      throw new UserError('another run has written this golden meanwhile', {
+        place: shown(old.path),
+        detail: 'This one has changed nothing. Run it again',
+      });
     const spare = old?.files.map(({ path }) => path) ?? [];
     const before = new Map(old?.files.map(({ path, indexes }) => [old.golden.cases[indexes[0] ?? 0]?.client, path]));
     const clients = groupBy([...golden.cases.entries()], ([, { client }]) => client);
     const parts = [...clients].map(([client, members]): Part => {
       const stem = join(this.folder, stemOf(source), client === undefined ? '' : slugOf(client));
-      const path = before.get(client) ?? this.freePath(stem, source + (client ?? ''));
+      const path = before.get(client) ?? this.freePath(stem, source + (client ?? ''), draft.exists);
       const turns = client === undefined ? undefined : members.map(([index]) => index + 1);
       const file = { ...golden, cases: members.map(([, step]): Step => step), turns };
       const text = printGolden(file);
-      writeText(path, text);
+      draft.write(path, text);
       return { path, text, file };
     });
-    for (const path of spare) if (!parts.some((part) => part.path === path)) rmSync(path, { force: true });
+    for (const path of spare) if (!parts.some((part) => part.path === path)) draft.remove(path);
     const stored = joined(parts.sort((one, other) => (one.path < other.path ? -1 : 1)));
     this.bySource.set(source, stored);
     this.listed = undefined;
