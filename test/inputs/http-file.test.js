@@ -71,10 +71,6 @@ test.for([
   ]);
 });
 
-test('a file that is not UTF-8 is refused by that cause', async () => {
-  await expect(listOf(Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'))).rejects.toThrow(/cases\.http: the file is not UTF-8/);
-});
-
 test.for([
   [
     'an undefined variable',

@@ -152,7 +152,9 @@ test('an environment among the inputs stops nothing, even one that cannot be rea
     list({ cwd, inputs }).then(({ cases, skipped }) => [cases.length, skipped.length]);
   expect(await counts('.')).toEqual([1, 0]);
   expect(await counts('shop.json', 'dev.json', 'odd.postman_environment.json')).toEqual([1, 2]);
-  await expect(list({ cwd, inputs: ['.'], env: 'odd' })).rejects.toThrow(/odd\.postman_environment\.json: .*not UTF-8/);
+  await expect(list({ cwd, inputs: ['.'], env: 'odd' })).rejects.toThrow(
+    /odd\.postman_environment\.json:1: .*not UTF-8/,
+  );
 });
 
 test('version 1 is refused by name', async () => {

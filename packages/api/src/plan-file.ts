@@ -8,7 +8,7 @@ import type { Project } from './project.js';
 const NAME = 'migration_plan.md';
 const BOM = '\ufeff';
 
-/** The plans below a folder, whatever they have been named, but for those of other projects. */
+/** The plans below a folder, whatever they have been named, but for those of other projects. One in UTF-16 is found too. */
 async function plansIn(folder: string, deep: number): Promise<string[]> {
   const { glob } = await import('tinyglobby');
   const paths = await glob('**/*.md', { cwd: folder, deep, absolute: true, ignore: ['**/node_modules'] });
@@ -18,7 +18,9 @@ async function plansIn(folder: string, deep: number): Promise<string[]> {
   return paths
     .map((path) => resolve(path))
     .filter(
-      (path) => PLAN_FORMAT.test(readFileSync(path, 'utf8').replace(/^```.*?^```/gms, '')) && !isOthers(dirname(path)),
+      (path) =>
+        PLAN_FORMAT.test(readFileSync(path, 'utf8').replace(/^```.*?^```|[\0\ufffd]/gms, '')) &&
+        !isOthers(dirname(path)),
     )
     .sort();
 }

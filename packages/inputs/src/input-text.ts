@@ -2,13 +2,14 @@ import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync
 import { extname } from 'node:path';
 import { pipeline } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
-import { entryOf, messageOf, UserError } from '#core';
+import { entryOf, messageOf, notUtf8, textOfFile, UserError } from '#core';
 import { type JsonPath, jsonFault, linesAtDepth } from './json-lines.js';
 
 const LARGEST_FILE = 256 * 1024 * 1024;
 const HEAD = 64 * 1024;
 /** A streamed line is cut off after this many bytes. */
 const LONGEST_LINE = 1024 * 1024;
+const UTF16_MARK = /^(?:\xff\xfe|\xfe\xff)/;
 
 /** A user's file, read only as far as a reader asks. One whose name ends in `.gz` is unpacked on the way. */
 export class InputText {
@@ -35,8 +36,7 @@ export class InputText {
     if (error instanceof UserError) return error;
     if (code.startsWith('Z_')) return new UserError(`the file cannot be unpacked: ${messageOf(error)}`, { place });
     if (code === 'ERR_BUFFER_TOO_LARGE') return this.tooLarge();
-    if (!(error instanceof TypeError)) return new UserError(messageOf(error), { place });
-    return new UserError('the file is not UTF-8 text', { place, detail: 'Save it with the UTF-8 encoding' });
+    return new UserError(messageOf(error), { place });
   }
 
   private tooLarge(): UserError {
@@ -51,14 +51,17 @@ export class InputText {
     }
   }
 
-  /** Its first 64 KiB, for telling its kind. */
+  /**
+   * Its first 64 KiB, for telling its kind. It has no zero bytes, so that a search knows an input in UTF-16, which is then
+   * refused by that cause and not passed over.
+   */
   get head(): string {
     this.start ??= this.attempt(() => {
       const [room, file] = [Buffer.alloc(this.packed ? HEAD / 4 : HEAD), openSync(this.path, 'r')];
       try {
         const bytes = room.subarray(0, readSync(file, room));
         const plain = this.packed ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
-        return new TextDecoder().decode(plain.subarray(0, HEAD));
+        return new TextDecoder().decode(plain.subarray(0, HEAD)).replace(/^\ufffd+|\0+/g, '');
       } finally {
         closeSync(file);
       }
@@ -66,12 +69,17 @@ export class InputText {
     return this.start;
   }
 
+  /** `head`, from the first bracket of a `.json` file on: one with a title or a comment above it is still of its kind. */
+  get jsonHead(): string {
+    return this.extension === '.json' ? this.head.replace(/^[^[{]+/, '') : this.head.trimStart();
+  }
+
   get text(): string {
     this.whole ??= this.attempt(() => {
       if (statSync(this.path).size > LARGEST_FILE) throw this.tooLarge();
       const bytes = readFileSync(this.path);
       const plain = this.packed ? gunzipSync(bytes, { maxOutputLength: LARGEST_FILE }) : bytes;
-      return new TextDecoder('utf-8', { fatal: true }).decode(plain);
+      return textOfFile(plain, this.place);
     });
     return this.whole;
   }
@@ -99,7 +107,9 @@ export class InputText {
     let first = true;
     try {
       for await (const chunk of this.packed ? pipeline(file, createGunzip({ chunkSize: HEAD }), () => {}) : file) {
-        yield first && chunk.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? chunk.subarray(3) : chunk;
+        const start = first ? chunk.toString('latin1', 0, 3) : '';
+        if (UTF16_MARK.test(start)) throw notUtf8(`${this.place}:1`);
+        yield start === '\xef\xbb\xbf' ? chunk.subarray(3) : chunk;
         first = false;
       }
     } catch (error) {

@@ -39,7 +39,7 @@ function isInput(path: string, pattern: string, plugged: readonly Reader[], own:
   // A plugin that fails must not make its files vanish from the run.
   if (plugged.some(({ recognises }) => recognises(input))) return true;
   // `*.log` asks for every log, so one in an unknown format is read, and its lines are reported as skipped.
-  const asked = pattern.endsWith(`*${input.extension}`);
+  const asked = pattern.toLowerCase().endsWith(`*${input.extension}`);
   return own.some(({ recognises, presumes }) => {
     try {
       return recognises(input) || (asked && presumes?.(input));
@@ -49,6 +49,10 @@ function isInput(path: string, pattern: string, plugged: readonly Reader[], own:
     }
   });
 }
+
+/** Windows users write backslashes, and brackets as in `orders (old)` are part of a name. */
+const asGlob = (pattern: string): string =>
+  pattern.replaceAll(sep, '/').replace(/(?<![@?!+*\\])\(([^()|]*)\)/g, '\\($1\\)');
 
 /** The files that a path, a folder or a glob stands for. A search passes over those that no reader knows. */
 export async function findInputs(
@@ -72,7 +76,7 @@ export async function findInputs(
         ...options,
         cwd: path,
       })
-    : await glob(input, { ...options, cwd: from });
+    : await glob(asGlob(input), { ...options, cwd: from });
   return files
     .map((file) => resolve(file))
     .filter((file) => isInput(file, input, readers, own))
@@ -94,8 +98,6 @@ async function readInput(
   const reader = readerOf(input, [...readers, ...(await builtIn())]);
   if (reader)
     return { source, ...(await reader.read(input, { file: source, folder: dirname(path), root, variables, ...rest })) };
-  if (input.head.startsWith('\ufffd\ufffd'))
-    throw new UserError('the file is not UTF-8 text', { place: source, detail: 'Save it with the UTF-8 encoding' });
   const title = input.head.trim() === '' ? 'the file is empty' : 'equiv cannot read this kind of file';
   throw new UserError(title, { place: source, detail: await kinds(readers) });
 }

@@ -156,6 +156,13 @@ function doubtAbout(a: Answer, b: Answer, buildHeader: string | undefined): stri
     : undefined;
 }
 
+/** A title or a lost semicolon makes both databases refuse a statement alike, and then nothing in it was compared. */
+function whyUnparsed(a: Answer, b: Answer): string | undefined {
+  if (a.ending?.at !== 'result' || a.ending.text !== 'a syntax error' || b.ending?.text !== a.ending.text)
+    return undefined;
+  return 'both sides found a syntax error in the statement. Look for a missing semicolon, a title with no -- before it, or typographic quotes and spaces';
+}
+
 /** Compares what A and B did for one case. Both observations have been through `Redactor`. */
 export function judge(a: Observation, b: Observation, options: JudgeOptions): Judgement {
   if (a.kind === 'unobserved') return cannotJudge(a.reason);
@@ -192,7 +199,7 @@ export function judge(a: Observation, b: Observation, options: JudgeOptions): Ju
         comparison.differences.filter(({ at }) => !isCallPart(at)),
         'unrecorded-call',
       );
-    comparison.unverified ??= unread ?? doubtAbout(a, b, options.buildHeader);
+    comparison.unverified ??= unread ?? whyUnparsed(a, b) ?? doubtAbout(a, b, options.buildHeader);
   }
   const { differences, unverified, masked, wording } = comparison;
   return { differences, unverified, masked, wording };

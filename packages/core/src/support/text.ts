@@ -1,3 +1,6 @@
+import { isUtf8 } from 'node:buffer';
+import { UserError } from '../vocabulary/error.js';
+
 /** A whole number as "1,200". The first `toLocaleString` of a process costs it time and megabytes. */
 export const figure = (count: number): string => `${count}`.replace(/\B(?=(\d{3})+$)/g, ',');
 
@@ -71,3 +74,21 @@ export function shellWord(text: string): string {
 
 /** A character as `\u001b`, for output that must not hold it as it is. */
 export const unicodeEscape = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+const UTF8 = new TextDecoder();
+
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+export const notUtf8 = (place: string): UserError =>
+  new UserError('the file is not UTF-8 text', {
+    place,
+    detail:
+      'Save it with the UTF-8 encoding. In Windows PowerShell, > and >> write UTF-16: use Out-File -Encoding utf8',
+  });
+
+/** The text of a user's file, without its byte order mark. A zero byte is valid UTF-8, but only UTF-16 and binary files have one. */
+export function textOfFile(bytes: Buffer, file: string): string {
+  const text = UTF8.decode(bytes);
+  if (isUtf8(bytes) && !bytes.includes(0)) return text;
+  throw notUtf8(`${file}:${lineAt(text, text.search(/[\0\ufffd]/))}`);
+}

@@ -45,7 +45,7 @@ const CALL_KEYS: Keys = {
   files: [allAre(isContent), 'an object of paths, each with a text or { "base64": "…" }'],
   env: [allAre(isText), 'an object of texts'],
 };
-const LOOKS_LIKE_CALLS = /^\s*\[\s*\{[\s\S]*?"(?:args|stdin|sql)"\s*:/;
+const LOOKS_LIKE_CALLS = /^\[\s*\{[\s\S]*?"(?:args|stdin|sql)"\s*:/i;
 
 /** A command would take a tag as plain JSON, but one that is wrong is far more likely meant for a function. */
 function checkArguments(args: Value, place: string): void {
@@ -93,8 +93,8 @@ function readCall(entry: Value, index: number, input: InputText): ReadCase {
 export const callFileReader: Reader = {
   title: 'JSON lists of calls or queries',
   extensions: ['.json'],
-  recognises: ({ extension, head }) => extension === '.json' && LOOKS_LIKE_CALLS.test(head),
-  presumes: ({ extension, head }) => extension === '.json' && /^\s*\[/.test(head),
+  recognises: ({ extension, jsonHead }) => extension === '.json' && LOOKS_LIKE_CALLS.test(jsonHead),
+  presumes: ({ extension, jsonHead }) => extension === '.json' && jsonHead.startsWith('['),
   read(input) {
     // `json` gives the line of any fault. The second reading keeps each number as it is written.
     const entries = (input.json && parseJson(Buffer.from(input.text), true)) as Value[];

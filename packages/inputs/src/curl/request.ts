@@ -51,7 +51,9 @@ function withoutDotSegments(url: string): string {
 }
 
 function checkOptions({ options }: Transfer): void {
-  for (const [name] of options) {
+  for (const [name, value] of options) {
+    if (name === 'proxy' && /^(?:get|head|post|put|patch|delete)$/i.test(value))
+      refuse(`-x ${value} names a proxy`, 'For a method, write -X');
     if (/^(?:digest|ntlm|negotiate|anyauth|aws-sigv4)$/.test(name)) refuseAuth(name);
     if (/^(?:config|netrc.*|time-cond|etag-compare|.*unix-socket)$/.test(name))
       refuse(`equiv does not follow the cURL option --${name}`);

@@ -105,8 +105,8 @@ export const harReader: Reader = {
   extensions: ['.har', '.json'],
   recognises: (input) =>
     input.extension === '.har' ||
-    /^\s*\{\s*"log"\s*:\s*\{.*"(?:entries|creator)"\s*:\s*[[{]/s.test(input.head) ||
-    (/^\s*\{\s*"(?:method|url)"\s*:/.test(input.head) && /"httpVersion"\s*:/.test(input.head)),
+    /^\{\s*"log"\s*:\s*\{.*"(?:entries|creator)"\s*:\s*[[{]/s.test(input.jsonHead) ||
+    (/^\{\s*"(?:method|url)"\s*:/.test(input.jsonHead) && /"httpVersion"\s*:/.test(input.jsonHead)),
   read(input, context) {
     const [exchanges, skipped]: [Exchange[], Skipped[]] = [[], []];
     for (const { entry, line } of inOrderOfTime(entriesOf(input))) {

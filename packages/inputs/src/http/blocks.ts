@@ -46,14 +46,23 @@ const REQUEST_LINE = new RegExp(
   'i',
 );
 /** Meant as a request, though equiv cannot send it. */
-const ODD_REQUEST = new RegExp(String.raw`^([A-Z]{3,}(?=\s+(?:${URL_START}|wss?://))|GRPC|curl(?:\.exe)?)\s+(.+)$`);
+const ODD_REQUEST = new RegExp(String.raw`^([A-Z]{3,}(?=\s+(?:${URL_START}|wss?://))|GRPC|[Cc]url(?:\.exe)?)\s+(.+)$`);
 const VERSION = /(?<!\s)(?:\s+HTTP\/[\d.]+)+(?: \(Prior Knowledge\))?$/i;
+const TRAILING_COMMENT = /\s(?:#|\/\/)\s.*/;
 const COMMENT = /^(?:#|\/\/)/;
 const NAME = /^(?:#+|\/\/)\s*@name(?:\s*=\s*|\s+)(.+)$/i;
 const VARIABLE = /^@([^\s=:]+)\s*:?=\s*(.*)$/;
 const IDENTITY = /^(?:#+|\/\/)\s*@identity(?:\s*=\s*|\s+)(\S+)$/i;
 const DISABLED = /^(?:#+|\/\/)\s*@disabled$/i;
 const HEADER = /^((?:[\w!#$%&'*+.^`|~-]|\{\{[^{}]+\}\})+)\s*:\s*(.*)$/;
+const USUAL_HEADER = /^(?:content-[a-z]+|accept(?:-[a-z]+)?|authorization|cookie|x-[\w-]+):/i;
+const OTHER_REQUEST = new RegExp(
+  String.raw`^(?:(?:${METHODS})\s+(?:https?://|/|\{\{|localhost|[\w-]+[.:][\w.:-]+/)|curl(?:\.exe)?\s+(?:-|["']?https?://))`,
+  'i',
+);
+const BODILESS = /^(?:GET|HEAD|OPTIONS|DELETE)$/;
+/** The media types of bodies in which any line may be meant. */
+const FREE_TEXT = /^(?:multipart|text|message)\/|yaml/i;
 /** httpyac's script, whose braces stand on lines of their own. */
 const BRACED_SCRIPT = /^\{\{(?:[@+][\w +]*)?\s*$/;
 /** A script, a file of one, an assertion, a saved response, or where to save one. */
@@ -103,14 +112,23 @@ function readBelow(lines: readonly Line[], from: number): Pick<Block, 'after' | 
 
 type Request = Omit<Block, 'variables' | 'before' | 'after'>;
 
+/** A line that was not meant as a body. Sent as one, a header would be lost, and a second request would never be compared. */
+function strayIn({ method, body }: Request, type: string | undefined): Line | undefined {
+  const [first] = body;
+  if (!first || FREE_TEXT.test(type ?? '')) return undefined;
+  const opening = first.text.trim();
+  const isUnmeant = type === undefined && BODILESS.test(method) && !/^[[{<]|^[^\s=:]+=/.test(opening);
+  return isUnmeant || USUAL_HEADER.test(opening) ? first : body.find(({ text }) => OTHER_REQUEST.test(text.trim()));
+}
+
 function readRequest(lines: readonly Line[], [, method = 'GET', target = '']: RegExpExecArray): Request {
   const block: Request = {
     method: method.toUpperCase(),
-    target: { text: target, number: lines[0]?.number ?? 0 },
+    target: { text: target.replace(TRAILING_COMMENT, '').trimEnd(), number: lines[0]?.number ?? 0 },
     headers: [],
     body: [],
   };
-  if (method.startsWith('curl')) {
+  if (/^curl/i.test(method)) {
     const end = lines.findIndex(({ text }) => AFTER_BODY.test(text) || VARIABLE.test(text));
     return {
       ...block,
@@ -138,25 +156,20 @@ function readRequest(lines: readonly Line[], [, method = 'GET', target = '']: Re
   const end = rest.findIndex(({ text }) => AFTER_BODY.test(text));
   const body = end < 0 ? rest : rest.slice(0, end);
   const first = body.findIndex(({ text }) => text.trim() !== '');
-  const last = body.findLastIndex(
-    ({ text }) => text.trim() !== '' && !/^(?:#|\/\/)(?: |$)/.test(text) && !VARIABLE.test(text),
-  );
+  const type = block.headers.find(({ name }) => name.toLowerCase() === 'content-type')?.value;
+  const comment = FREE_TEXT.test(type ?? '') ? /^(?:#|\/\/)(?: |$)/ : COMMENT;
+  const last = body.findLastIndex(({ text }) => text.trim() !== '' && !comment.test(text) && !VARIABLE.test(text));
   block.body = body
     .slice(first, last + 1)
     .map((line, index) => (index === last - first ? { ...line, text: line.text.trimEnd() } : line));
-  // Sent as a body, a second request would never be compared.
-  block.stray ??= block.body.find(
-    ({ text }) =>
-      new RegExp(`^(?:${METHODS}) (?:${URL_START})`).test(text) &&
-      !block.headers.some(({ value }) => /^(?:multipart|text)\//i.test(value)),
-  );
+  block.stray ??= strayIn(block, type);
   return block;
 }
 
 /** Splits an `.http` file at its `###` lines, and reads the request in each part. */
 export function readBlocks(text: string): Blocks {
   const sections: { title: string; lines: Line[] }[] = [{ title: '', lines: [] }];
-  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
+  for (const [index, line] of text.split(/\r{0,2}\n|\r/).entries()) {
     const title = /^\s*#{3,}(.*)$/.exec(line)?.[1];
     if (title === undefined) sections.at(-1)?.lines.push({ text: line, number: index + 1 });
     else sections.push({ title: title.replace(/\s#+\s*$/, '').trim(), lines: [] });

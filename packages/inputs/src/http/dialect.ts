@@ -7,7 +7,7 @@ import { dotenvOf, editorEnvironments } from './environments.js';
 
 const REFERENCE = /^(.+?)\.response\.(body|headers)(?:[.](.+)|(\[.+))?$/is;
 /** httpyac names a response's body after its request, and all of the response by that name and `Response`. */
-const SHORT_REFERENCE = /^([\w-]+?)(?:Response\.(parsedBody|body|headers))?([.[].+)?$/s;
+const SHORT_REFERENCE = /^([\p{L}\p{M}\w-]+?)(?:Response\.(parsedBody|body|headers))?([.[].+)?$/su;
 const OUTSIDE = /^\$(?:(processEnv\s+|env\.)|dotenv\s+)(%?)([\w.-]+)$/i;
 
 function sourceOf(part: string, path = '*'): Source {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { asBytes, type Header, type HttpRequest, headerOf } from '#core';
 import { addCommands } from '../curl/curl-file.js';
 import { Session } from '../curl/session.js';
@@ -57,12 +58,16 @@ function bodyIn(lines: readonly Line[], type: string, file: WrittenFile): Pick<H
       const [, templated, path] = /^<(@)?\s+(\S.*)$/.exec(text.trimEnd()) ?? [];
       if (!path) return asBytes(variables.fill(spaced ? withoutSpacing(text) : text));
       const content = includedFile(file.pathOf(variables.fill(path)), context);
-      return templated ? asBytes(variables.fill(new TextDecoder().decode(content))) : bytesOfFile(content);
+      if (!templated) return bytesOfFile(content);
+      if (!isUtf8(content)) refuse(`the file ${path} is not UTF-8 text`, 'Save it with the UTF-8 encoding');
+      return asBytes(variables.fill(new TextDecoder().decode(content)));
     }),
   );
   if (/^multipart\//i.test(type)) return asBody(`${pieces.join('\r\n')}\r\n`);
   return asBody(isForm ? pieces.join('\n').replace(/[ \t]*\r?\n[ \t]*/g, '') : pieces.join('\n'));
 }
+
+const BARE_PATH = /^(?!localhost\/)[\w-]+\//i;
 
 function addRequest(block: Block, file: WrittenFile, scripts: Scripts): ReadCase {
   const { method, name, stray, target } = block;
@@ -79,6 +84,8 @@ function addRequest(block: Block, file: WrittenFile, scripts: Scripts): ReadCase
   };
   const read = file.add(heading, (url) => {
     if (!isKnownMethod(method)) refuse(`${method} is not an HTTP method that equiv sends`);
+    if (BARE_PATH.test(target.text))
+      refuse('the first word of its URL could be a host or a part of the path', 'Start the URL with / or with http://');
     const headers = scripts.dress(
       headersOf(
         block.headers.filter((header) => header !== host),
@@ -95,7 +102,7 @@ function addRequest(block: Block, file: WrittenFile, scripts: Scripts): ReadCase
     return atLine(stray.number, () =>
       refuse(
         'this line does not belong to the request above it',
-        'Put ### between two requests, and a blank line before a body',
+        'Put ### between two requests, and # before a remark. A blank line ends the headers, and starts the body',
       ),
     );
   });
@@ -115,12 +122,11 @@ function sourcesOf(written: readonly WrittenScript[], file: WrittenFile): Script
   });
 }
 
-const EXTENSIONS = ['.http', '.rest'];
-
 export const httpFileReader: Reader = {
   title: '.http files',
-  extensions: EXTENSIONS,
-  recognises: ({ extension }) => EXTENSIONS.includes(extension),
+  // Notepad adds .txt to a name that it does not know.
+  extensions: ['.http', '.rest', '.http.txt'],
+  recognises: ({ path }) => /\.(?:http(?:\.txt)?|rest)(?:\.gz)?$/i.test(path),
   presumes: isEditorEnvironment,
   read(input, context) {
     if (isEditorEnvironment(input)) return environmentAsInput(context.file);

@@ -16,6 +16,9 @@ import { readLine } from './line.js';
 import type { Logged } from './logged.js';
 
 const LONGEST_ENTRY = 64 * 1024;
+/** Databases keep binary files that are named like logs, and start with control characters. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds
+const BINARY = /^.{0,32}[\x01-\x08\x0e-\x1a]{2}/s;
 
 function requestsInHead({ head }: InputText): Logged[] {
   return head
@@ -74,7 +77,7 @@ export const accessLogReader: Reader = {
   title: 'access logs',
   extensions: ['.log', '_log', '.log.[0-9]', '.log.[0-9][0-9]', '.log-[0-9]*', '.jsonl', '.ndjson'],
   recognises: (input) => requestsInHead(input).length > 0,
-  presumes: ({ extension, head }) => extension === '.log' && !head.includes('\0'),
+  presumes: ({ extension, head }) => extension === '.log' && !BINARY.test(head),
   async read(input, { file, endpoints }) {
     const [reader, sample, tally, skips] = [new LogReader(input), new Sample(endpoints), new Tally(), new Skips(file)];
     await input.eachLine((text, line) => {

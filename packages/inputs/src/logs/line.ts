@@ -53,7 +53,7 @@ function readJsonLine(text: string): Logged | NoRequest | undefined {
   const logged = fieldsOf(request.headers);
   const received = pick(top, NAMES.received);
   return {
-    method,
+    method: method.toUpperCase(),
     target: asBytes(query ? `${path}?${query.replace(/^\?/, '')}` : path),
     status: Number(status) || undefined,
     host: pick(request, NAMES.host),

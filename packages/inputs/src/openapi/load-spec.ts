@@ -2,13 +2,15 @@ import { type ApiSpec, encodeUrl, type Operation, type Parameter, UserError } fr
 import type { InputText } from '../input-text.js';
 import { type Document, type Entries, entriesIn, listIn, parseDocument, textIn } from './document.js';
 import { linksOf } from './links.js';
-import { Messages } from './messages.js';
+import { Messages, placeIn } from './messages.js';
 import { type Located, References } from './references.js';
 import { Schemas } from './schemas.js';
 import { securityOf } from './security.js';
 import { asBasePath, serversOf } from './servers.js';
 
 const METHOD = /^(?:get|put|post|delete|options|head|patch|trace|query)$/i;
+/** The fields of an operation that shape its requests or its contract. */
+const FIELDS = ['parameters', 'requestBody', 'responses', 'security'];
 
 export interface LoadOptions {
   root: string;
@@ -138,6 +140,10 @@ class Loader {
       this.skip(line, `${method} ${key} is served by another host`);
       return [];
     }
+    for (const name of Object.keys(value)) {
+      const meant = FIELDS.find((field) => field !== name && field.toLowerCase() === name.toLowerCase());
+      if (meant) this.skip(line, `"${name}" of ${method} ${key} is not read: OpenAPI spells it "${meant}"`);
+    }
     for (const name of Object.keys(entriesIn(value.callbacks)))
       this.skip(line, `the callback ${name} of ${method} ${key} is a request that the service sends`);
     const given = [item, operation].flatMap((it) =>
@@ -145,7 +151,9 @@ class Loader {
     );
     const requestBody = references.follow(value.requestBody, document);
     // An operation's own parameter replaces its path's.
-    const raw = [...new Map(given.flatMap((it) => (it ? [[`${it.value.in} ${it.value.name}`, it]] : []))).values()];
+    const raw = [
+      ...new Map(given.flatMap((it) => (it ? [[`${placeIn(it.value)} ${it.value.name}`, it]] : []))).values(),
+    ];
     const declared = raw.flatMap((parameter) => messages.parameter(parameter));
     const path = base + pathIn(key, declared);
     const security = securityOf(value, this.main, references);

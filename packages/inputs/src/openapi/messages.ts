@@ -15,6 +15,11 @@ const DELIMITED = new Map([
 
 type Body = Pick<Operation, 'body' | 'bodyExamples' | 'encoding'>;
 
+/** Where a parameter or a key goes, in lower case. */
+export const placeIn = (raw: Entries): string => `${raw.in}`.trim().toLowerCase();
+/** YAML 1.1, which many tools still read, has more words for true. */
+const isRequired = ({ required }: Entries): boolean => /^(?:true|yes)$/i.test(`${required}`);
+
 /** Reads what operations take and give, whether as Swagger 2 or as OpenAPI 3 writes it. */
 export class Messages {
   constructor(
@@ -64,14 +69,14 @@ export class Messages {
 
   parameter(given: Located<Entries>): Parameter[] {
     const { value } = given;
-    const place = `${value.in}`.toLowerCase();
+    const place = placeIn(value);
     if (!PLACES.has(place) || value.name === undefined) return [];
     const [[mediaType, media] = []] = this.media(given);
     return [
       {
         name: `${value.name}`,
         in: place as Parameter['in'],
-        required: place === 'path' || `${value.required}` === 'true',
+        required: place === 'path' || isRequired(value),
         schema: this.schemaOf(media ?? given),
         examples: { ...(media && this.examples(media.value, media.document)), ...this.examples(value, given.document) },
         ...this.style(value, place === 'path' || place === 'header' ? 'simple' : 'form'),
@@ -86,16 +91,16 @@ export class Messages {
     const schema = {
       type: 'object',
       properties: Object.fromEntries(fields.map((field) => [field.value.name, this.schemaOf(field)])),
-      required: fields.flatMap(({ value }) => (value.required === true ? [`${value.name}`] : [])),
+      required: fields.flatMap(({ value }) => (isRequired(value) ? [`${value.name}`] : [])),
     };
     const encoding = Object.fromEntries(fields.map(({ value }) => [value.name, this.style(value, 'form')]));
     return { body: { [type]: schema }, bodyExamples: {}, encoding };
   }
 
   body(requestBody: Located<Entries>, parameters: readonly Located<Entries>[], consumes: readonly unknown[]): Body {
-    const fields = parameters.filter(({ value }) => value.in === 'formData');
+    const fields = parameters.filter(({ value }) => placeIn(value) === 'formdata');
     if (fields.length > 0) return this.form(fields, consumes);
-    const holder = parameters.find(({ value }) => value.in === 'body') ?? requestBody;
+    const holder = parameters.find(({ value }) => placeIn(value) === 'body') ?? requestBody;
     const body = this.content(holder, consumes);
     const media = new Map(this.media(holder));
     const examples = Object.keys(body).map((type) => {

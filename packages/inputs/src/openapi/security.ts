@@ -1,8 +1,11 @@
 import type { SecurityScheme } from '#core';
 import { type Document, type Entries, entriesIn, listIn, textIn } from './document.js';
+import { placeIn } from './messages.js';
 import type { References } from './references.js';
 
-function schemeOf(name: string, { type, scheme, name: field, in: place }: Entries): SecurityScheme[] {
+function schemeOf(name: string, raw: Entries): SecurityScheme[] {
+  const { type, scheme, name: field } = raw;
+  const place = placeIn(raw);
   const kind = `${type}`.toLowerCase();
   // A client certificate is the target's own setting.
   if (kind === 'mutualtls') return [];

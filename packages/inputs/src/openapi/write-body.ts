@@ -64,13 +64,13 @@ export function writeBody(
     const root = Array.isArray(value) ? { ...flat, xml: { ...entriesIn(flat.xml), wrapped: true } } : flat;
     return { type, body: writeXml(flat.names[0] ?? 'root', value, root, definitions) };
   }
-  if (type.startsWith(FORM) && isRecord(value)) {
+  if (type.toLowerCase().startsWith(FORM) && isRecord(value)) {
     const pairs = Object.entries(value).flatMap(([name, item]) =>
       writePairs(name, item, styleOf(name) ?? (isRecord(item) ? { ...FORM_STYLE, mediaType: 'json' } : FORM_STYLE)),
     );
     return { type, body: pairs.join('&') };
   }
-  if (type.startsWith('multipart/') && isRecord(value)) {
+  if (/^multipart\//i.test(type) && isRecord(value)) {
     const parts = Object.entries(value).flatMap(([name, item]) => {
       const field = flatten(flat.fields.get(name) ?? ([] as JsonSchema[]), definitions);
       const each = Array.isArray(item) ? flatten(field.items, definitions) : field;

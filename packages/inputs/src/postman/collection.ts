@@ -108,7 +108,7 @@ export const postmanReader: Reader = {
   extensions: ['.json', '.postman_collection'],
   recognises: (input) =>
     /\.postman_collection(?:\.json)?$/i.test(input.path) ||
-    (/^\s*\{/.test(input.head) && SIGNS.some((sign) => sign.test(input.head))),
+    (input.jsonHead.startsWith('{') && SIGNS.some((sign) => sign.test(input.head))),
   presumes: isPostmanEnvironment,
   read(input, context) {
     if (isPostmanEnvironment(input)) return environmentAsInput(context.file);

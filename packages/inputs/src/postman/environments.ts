@@ -13,7 +13,7 @@ export function isPostmanEnvironment(input: InputText): boolean {
   if (/\.postman_(?:environment|globals)(?:\.json)?$/i.test(input.path)) return true;
   return (
     input.extension === '.json' &&
-    /^\s*\{(?:\s*"environment"\s*:\s*\{)?[^[{]*"values"\s*:\s*\[\s*\{[^{}]*"key"\s*:/.test(input.head)
+    /^\{(?:\s*"environment"\s*:\s*\{)?[^[{]*"values"\s*:\s*\[\s*\{[^{}]*"key"\s*:/.test(input.jsonHead)
   );
 }
 

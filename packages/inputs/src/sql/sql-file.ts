@@ -21,8 +21,6 @@ export const sqlFileReader: Reader = {
   extensions: ['.sql'],
   recognises: ({ extension }) => extension === '.sql',
   read({ text: written, place }) {
-    if (written.includes('\0'))
-      throw new UserError('the file is not UTF-8 text', { place, detail: 'Save it with the UTF-8 encoding' });
     // A checkout's line ends must not change a case.
     const text = written.replace(/\r\n?/g, '\n');
     const { statements, unclosed } = splitSql(text);
