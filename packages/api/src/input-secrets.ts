@@ -35,7 +35,7 @@ export function secretsInInput(golden: Golden, file: InputFile, stored: Secrets)
         ({ request: { url, headers, body } }) => `${url} ${headers} ${body}`.match(/[\w+/.~-]{8,}/g) ?? [],
       ),
     );
-    return value !== undefined && words.has(value.replace(/=+$/, ''));
+    return value !== undefined && words.has(value.replace(/(?<!=)=+$/, ''));
   };
   const found = new Map(matched(golden, written, file.secrets).reverse());
   return Object.fromEntries(

@@ -18,7 +18,7 @@ export function isAboutData({ kind, at, a, b, values }: Difference): boolean {
 }
 
 /** The last name in a place. */
-export const fieldAt = (at: string): string => /([\w-]+)\W*$/.exec(at)?.[1] ?? '';
+export const fieldAt = (at: string): string => at.match(/[\w-]+/g)?.at(-1) ?? '';
 
 /** Whether it is the number that a sequence gave to something new. */
 export const isSerial = ({ kind, at, a, b }: Difference): boolean =>

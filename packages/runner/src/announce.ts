@@ -32,7 +32,9 @@ export interface RunSetup extends Setup {
 const UNFIT = /^an? (?:syntax|unknown)|permission/;
 
 const mayBeRandom = ({ kind, a, b, ofContract }: Difference): boolean =>
-  kind === 'value' && !ofContract && [a, b].every((text) => /(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{6}|\d{5}/.test(text));
+  kind === 'value' &&
+  !ofContract &&
+  [a, b].every((text) => /(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{6}|\d{5}/.test(text));
 
 const tookOf = (observation: Observation): number | undefined =>
   observation.kind === 'answer' ? observation.took : undefined;

@@ -30,7 +30,7 @@ export const isRecord = (fields: Fields): boolean => Object.keys(fields).some((n
 
 /** Whether a key can only be data. */
 export const isEntryKey = (key: string): boolean =>
-  isDataKey(key) || MARK.test(key) || (looksRandom(key) && /\d.*\D.*\d/.test(key)) || stringFormatOf(key) !== undefined;
+  isDataKey(key) || MARK.test(key) || (looksRandom(key) && /\d\D+\d/.test(key)) || stringFormatOf(key) !== undefined;
 
 /** `{ "u1": { "id": "u1" } }`, or `{ "sku-12": 3 }`, but not `{ "p95": 3 }` or `{ "name": { "key": "name" } }`. */
 function isKeyedById(key: string, value: Value | undefined): boolean {

@@ -52,7 +52,7 @@ export class SpecContract {
   schema(endpoint: string, status: number, mediaType: string): JsonSchema | undefined {
     const content = Object.entries(this.content(endpoint, status) ?? {});
     const fitting = [mediaType, mediaType.replace(/\/.*/, '/*'), '*/*'].flatMap((wanted) =>
-      content.filter(([type]) => type.replace(/\s*;.*/, '').toLowerCase() === wanted),
+      content.filter(([type]) => type.replace(/;.*/, '').trim().toLowerCase() === wanted),
     );
     const schema = fitting[0]?.[1];
     return schema === undefined || this.unusable.has(schema) ? undefined : schema;

@@ -13,7 +13,7 @@ export function couldShow(
   const { parts } = new View(a, url);
   return differences.every(({ kind, at }) => {
     if (kind === 'unrecorded-call') return true;
-    const place = kind === 'added' ? at.replace(/(?<=^[$/].*)(?:\.[^.[]+|\[".*"\]|\/[^/]+)$/, '') : at;
+    const place = kind === 'added' && /^[$/]/.test(at) ? at.replace(/(?!^)(?:\.[^.[]+|\[".*"\]|\/[^/]+)$/, '') : at;
     try {
       return (kind === 'added' && !/^[$/]./.test(place)) || select(parts, place).length > 0;
     } catch {

@@ -42,7 +42,7 @@ export function graphqlOperation({ method, url, headers, body = '' }: HttpReques
   if (method !== 'POST' || inUrl || parameters.has('operationName')) return undefined;
   if (/^application\/graphql\s*(?:;|$)/i.test(headerOf(headers, 'content-type') ?? '')) return readDocument(body, null);
   // A placeholder outside quotes is not JSON yet.
-  const envelope = tryJson(body) ?? tryJson(body.replace(/(?<=:\s*)\{\{[^{}"]+\}\}/g, 'null'));
+  const envelope = tryJson(body) ?? tryJson(body.replace(/(:\s*)\{\{[^{}"]+\}\}/g, '$1null'));
   if (!Array.isArray(envelope)) return readEnvelope(envelope);
   const batch = envelope.map(readEnvelope);
   return { name: 'batch', read: batch.length > 0 && batch.every((operation) => operation?.read) };

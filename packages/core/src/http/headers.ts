@@ -91,6 +91,8 @@ function reference(value: string, requestUrl: string): string {
 }
 
 function links(value: string, requestUrl: string): string {
+  // The parser's time grows with the square of a run of white space.
+  if (/\s{100}/.test(value)) return value;
   try {
     const written = linkHeader()
       .parse(value)

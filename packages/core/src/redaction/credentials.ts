@@ -16,7 +16,8 @@ export interface Credential extends Span {
 
 const IN_QUERY =
   /(?<=[?&])((?:access|auth|id)[-_]?token|api[-_]?key|jwt|(?:key|token)(?==(?:\{\{\$secret |[\w.%-]{16})))=((?:\{\{[^{}]+\}\}|[^&])+)/gi;
-const IN_COOKIE = /(?<=^|;\s{0,8})([^=;\s]*(?:sess|sid|token|auth|jwt|login|remember)[^=;\s]*)=([^;]+)/gi;
+const IN_COOKIE =
+  /(?<=^|;\s{0,8})(?=[^=;\s]*=[^;])([^=;\s]*(?:sess|sid|token|auth|jwt|login|remember)[^=;\s]*)=([^;]+)/gi;
 /** Secrets that prove something about one request, and name nobody. */
 const NAMES_NOBODY = /[cx]srf|forgery|verification|sig(?:nature)?(?:-\d+)?$|otp$|^proxy-|captcha/i;
 export const SCHEME = /^[A-Za-z][\w-]{2,20} +(?=\S)/;
@@ -75,7 +76,7 @@ export function withCredential(
     changed =
       (inHeader && SCHEME.test(value) ? '' : before) + (index === undefined ? percentEncode(value) : value) + after;
   else if (!inHeader)
-    changed = (before.replace(/[^?&;\s]*$/, '') + after.replace(/^[&;]\s*/, '')).replace(/[?&;]\s*$/, '');
+    changed = (before.replace(/(?<![^?&;\s])[^?&;\s]*$/, '') + after.replace(/^[&;]\s*/, '')).replace(/[?&;]\s*$/, '');
   if (index === undefined) return { ...request, url: changed };
   const headers = request.headers.flatMap((header, own): Header[] =>
     own !== index ? [header] : changed ? [[header[0], changed]] : [],

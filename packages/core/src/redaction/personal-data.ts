@@ -109,7 +109,7 @@ function inStep({ request, observation }: Step, note: Note): void {
   for (const [name, value] of new URLSearchParams(queryOf(request.url)))
     note(`query:${name}`, personalKindOf(value, name, false));
   // A placeholder may stand where JSON wants a value.
-  const body = request.body?.replace(/(?<=":\s*)\{\{[^{}]+\}\}/g, 'null');
+  const body = request.body?.replace(/(":\s*)\{\{[^{}]+\}\}/g, '$1null');
   inBody(bodyBytes({ ...request, body }), request.headers, note);
   const answered = observation.kind === 'answer' ? observation : undefined;
   for (const [name, value] of [...request.headers, ...(answered?.headers ?? [])]) {

@@ -10,7 +10,7 @@ import { freeSecretName } from './secret-names.js';
 
 /** A secret under the mark of its name. Basic authentication holds a password, which may show alone. */
 export function namedMarks(name: string, value: string): [value: string, mark: string][] {
-  const password = /^[\x20-\x7e]+?:([\x20-\x7e]+)$/.exec(Buffer.from(value, 'base64').toString())?.[1];
+  const password = /^[ -~][ -9;-~]*:([ -~]+)$/.exec(Buffer.from(value, 'base64').toString())?.[1];
   // A value that stands inside a URL or a document has the escapes of that.
   const own = layersOf(value).map(({ text }): [string, string] => [text, MARK + name]);
   return password ? [...own, [password, `${MARK}${name}-password`]] : own;

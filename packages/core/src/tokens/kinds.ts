@@ -3,7 +3,8 @@ import { looksRandom, looksWorded } from './random.js';
 import { EPOCH, TIME } from './time.js';
 
 export const UUID = '[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}';
-export const JWT = String.raw`eyJ[\w-]{6,4000}\.[\w-]{2,}\.[\w-]*`;
+/** Only the first of several `eyJ` in a word is tried, or a long run of them would be read thousands of times. */
+export const JWT = String.raw`eyJ(?<!eyJ[\w-]{0,200}?eyJ)[\w-]{6,4000}\.[\w-]{2,}\.[\w-]*`;
 /** What redaction leaves of a secret in a response: its format and a keyed digest. */
 export const SECRET_MARK = 'REDACTED-(?:uuid|jwt|hex|token|text|number)-[0-9a-f]{16}';
 

@@ -13,22 +13,45 @@ export interface Varying extends Span {
 const NUMBER = String.raw`(?:(?<!\w\.)\d+\.\d+(?!\.?\d)|\d+)(?:e-?\d+(?<=\.\d+e-?\d+|-\d+))?(?=(?:[mµun]?s|[mh]|px|[kKMG]i?B)?(?![A-Za-z\d]))`;
 const ATOM = new RegExp(
   String.raw`${SECRET_MARK}|${UUID}|${JWT}|${TIME}|${NUMBER}|[A-Za-z\d\u00c0-\u1fff]+|%[\dA-Fa-f]{2}|\s+|[^]`,
-  'g',
+  'y',
 );
 const JOINS = /^[\w+/=%.~\u00c0-\u1fff-]/;
 const isWordy = (atom: string | undefined): boolean => /^[A-Za-z\d]/.test(atom ?? '');
 
-/** A text as runs of atoms. Each run is something that one token could span, or else a single separator. */
-function runsOf(text: string): string[][] {
-  const runs: string[][] = [];
-  let open = false;
-  for (const atom of text.match(ATOM) ?? []) {
+/** No atom that can end a run depends on more of what follows it. */
+const LOOKAHEAD = 100;
+
+/** The atoms of the run that starts at a place. A run is something that one token could span, or else a single separator. */
+function runAt(text: string, start: number): string[] {
+  const run: string[] = [];
+  for (let at = start; at < text.length; at = ATOM.lastIndex) {
+    ATOM.lastIndex = at;
+    ATOM.test(text);
+    const atom = text.slice(at, ATOM.lastIndex);
     const joins = JOINS.test(atom);
-    if (joins && open) runs.at(-1)?.push(atom);
-    else runs.push([atom]);
-    open = joins;
+    if (joins || run.length === 0) run.push(atom);
+    if (!joins) break;
   }
-  return runs;
+  return run;
+}
+
+const lengthOf = (run: readonly string[]): number => run.reduce((sum, atom) => sum + atom.length, 0);
+
+/** Where the last run starts that does so before `limit`. In a stretch that all samples share, one is read for all. */
+function lastRunBefore(text: string, from: number, limit: number): number {
+  let start = from;
+  for (let next = from; next < limit; next += lengthOf(runAt(text, next))) start = next;
+  return start;
+}
+
+/** How far all samples agree, each from its own offset. */
+function sharedFrom(samples: readonly string[], offsets: readonly number[]): number {
+  const [first, from] = [samples[0] as string, offsets[0] as number];
+  let shared = 0;
+  const agrees = (text: string, index: number): boolean =>
+    text.charCodeAt((offsets[index] as number) + shared) === first.charCodeAt(from + shared);
+  while (samples.every(agrees)) shared++;
+  return shared;
 }
 
 function column<Item>(rows: readonly (readonly Item[])[], index: number): Item[] {
@@ -45,7 +68,7 @@ function stretch(runs: readonly string[][], from: number, tail: number, offset: 
   if (signed) return stretch(runs, from - 1, tail, offset);
   const values = runs.map((run) => run.slice(from, run.length - tail).join(''));
   const start = offset + (runs[0] as string[]).slice(0, from).join('').length;
-  const stem = /^[A-Za-z]*[g-zG-Z][A-Za-z]*(?=\d+$)/.exec(values[0] as string)?.[0] ?? '';
+  const stem = /^[A-Fa-f]*[g-zG-Z][A-Za-z]*(?=\d+$)/.exec(values[0] as string)?.[0] ?? '';
   const numbered = stem && values.every((value) => value.startsWith(stem) && /^\d+$/.test(value.slice(stem.length)));
   const tokens = numbered ? values.map((value) => value.slice(stem.length)) : values;
   const kind = kindOf(tokens);
@@ -84,25 +107,29 @@ function varyingInRun(runs: readonly string[][], offset: number): Varying[] | un
   while (tail > 0 && /^[-_+]$/.test(first.at(-tail) as string) && (tail === 1 || !isWordy(first.at(1 - tail)))) tail--;
   const token = stretch(runs, head, tail, offset);
   const isPhrase =
-    token?.kind === 'token' &&
-    token.values.every((value) => /^[a-z]*(?:[^A-Za-z\d]+[a-z]*)*$/.test(value) && /[^a-z]/.test(value));
+    token?.kind === 'token' && token.values.every((value) => !/[A-Z\d]/.test(value) && /[^a-z]/.test(value));
   return token && !isPhrase ? [token] : undefined;
 }
 
 /** The smallest whole tokens that differ among samples of one text. Undefined if more than tokens differ. */
 export function varyingTokens(samples: readonly string[]): Varying[] | undefined {
-  const texts = samples.map(runsOf);
-  if (!allSame(texts.map((runs) => runs.length))) return undefined;
+  const first = samples[0] as string;
   const found: Varying[] = [];
-  let offset = 0;
-  for (const [index, run] of (texts[0] as string[][]).entries()) {
-    const runs = column(texts, index);
+  let offsets = samples.map(() => 0);
+  let agreed = 0;
+  while (samples.some((text, index) => (offsets[index] as number) < text.length)) {
+    const offset = offsets[0] as number;
+    if (offset >= agreed) agreed = offset + sharedFrom(samples, offsets);
+    const skipped = lastRunBefore(first, offset, agreed - LOOKAHEAD) - offset;
+    const runs = samples.map((text, index) => runAt(text, (offsets[index] as number) + skipped));
+    if (runs.some(({ length }) => length === 0)) return undefined;
     if (!allSame(runs.map((atoms) => atoms.join('')))) {
-      const tokens = varyingInRun(runs, offset);
+      const tokens = varyingInRun(runs, offset + skipped);
       if (!tokens) return undefined;
       found.push(...tokens);
+      agreed = 0;
     }
-    for (const atom of run) offset += atom.length;
+    offsets = offsets.map((at, index) => at + skipped + lengthOf(runs[index] as string[]));
   }
   return found;
 }

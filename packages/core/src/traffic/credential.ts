@@ -1,7 +1,7 @@
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { headerOf } from '../vocabulary/observation.js';
 
-const SESSION_COOKIE = /(?:^|;\s*)([^=;]*(?:sess|sid|token|auth|jwt)[^=;]*=[^;]*)/i;
+const SESSION_COOKIE = /(?:^|;\s*(?!\s))(?=[^=;]*=)([^=;]*(?:sess|sid|token|auth|jwt)[^=;]*=[^;]*)/i;
 const CREDENTIAL_HEADER = /(?:token|session(?:-?id)?|api-?key|auth)$/i;
 
 /** What a request shows to say who is asking. */

@@ -16,7 +16,7 @@ const FORMS: readonly [RegExp, string][] = [
   [/%[89a-f]/i, 'not ASCII'],
   [/[%+]/, 'escaped'],
   [/,/, 'list'],
-  [/^[^a-z]*[A-Z][^a-z]*$/, 'upper case'],
+  [/^[^A-Za-z]*[A-Z][^a-z]*$/, 'upper case'],
 ];
 /** A parameter with no more values than this is taken for a choice, of which each one is worth a case. */
 const FEW_VALUES = 6;

@@ -21,7 +21,7 @@ export function hasBody({ rawHeaders }: IncomingMessage): boolean {
 export function endToEnd(headers: readonly string[]): string[] {
   const connection = wireHeader(headers, 'connection');
   const named =
-    connection && !/^(?:keep-alive|close)$/i.test(connection) ? connection.toLowerCase().split(/\s*,\s*/) : undefined;
+    connection && !/^(?:keep-alive|close)$/i.test(connection) ? connection.toLowerCase().match(/[^\s,]+/g) : undefined;
   return withoutHeaders(
     headers,
     (name) => HOP_BY_HOP.has(name) || (named?.includes(name) === true && !FRAMING.has(name)),

@@ -109,7 +109,10 @@ export class Contrasts {
     if (contrast.kind === 'credentials') return status === 401 || status === 403;
     if (contrast.kind !== 'input') return status === 400 || status === 415 || status === 422;
     if (contrast.at.startsWith('{')) return status === 404;
-    const name = /[\w-]+(?=\W*$)/.exec(parameterName(contrast.at).replace(/\[\d+\]/g, ''))?.[0];
+    const name = parameterName(contrast.at)
+      .replace(/\[\d+\]/g, '')
+      .match(/[\w-]+/g)
+      ?.at(-1);
     const said = failure.view.answer.body
       .toString('utf8', 0, 2000)
       .replace(/"(?:error|message|status|code|title|type|name|detail)"\s*:/g, '');

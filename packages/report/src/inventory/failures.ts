@@ -77,7 +77,7 @@ function contrasted(exchange: Answered, contrast: Contrast, display: Display): O
     case 'input': {
       const { at, value } = contrast;
       if (value === undefined) return { words: [{ code: at }, ' is missing'], lacked: at };
-      const shown = jsonLine(value, display.asked, /\w*$/.exec(at)?.[0]);
+      const shown = jsonLine(value, display.asked, /(?<!\w)\w*$/.exec(at)?.[0]);
       if (/^"?<secret>"?$/.test(shown))
         return { words: [{ code: at }, contrast.was === undefined ? ' is sent' : ' is another secret'] };
       const isText = !at.startsWith('$') && typeof value === 'string' && value !== '';
@@ -91,7 +91,7 @@ function modesOf(explained: readonly Explained[], display: Display): FailureMode
   const said = explained.map((it) => ({ ...it, says: gistOf(complaint(it.exchange), display.answered) }));
   // Messages that differ only in an id or a time are one.
   const keyOf = ({ exchange, words, says }: (typeof said)[number]): string =>
-    JSON.stringify([endOf(exchange), words ?? says.replace(/[\w-]*\d[\w-]*/g, '0')]);
+    JSON.stringify([endOf(exchange), words ?? says.replace(/(?<![\w-])[\w-]*\d[\w-]*/g, '0')]);
   return [...groupBy(said, keyOf).values()]
     .map((own): FailureMode => {
       const { exchange, words, contrast, says } = own[0] as (typeof said)[number];

@@ -24,7 +24,7 @@ export class Session {
         cookie['max-age'] === undefined
           ? cookie.expires === 'long ago' || Date.parse(`${cookie.expires}`) <= view.answer.time
           : Number(cookie['max-age']) <= 0;
-      const path = `${cookie.path ?? pathOf(step.request.url).replace(/[^/]*$/, '')}`;
+      const path = `${cookie.path ?? pathOf(step.request.url).replace(/(?<![^/])[^/]*$/, '')}`;
       if (ended) this.cookies.delete(name);
       else this.cookies.set(name, { value: `${cookie.value}`, path });
     }

@@ -3,7 +3,7 @@ import { clip, type HttpRequest, headerOf, isCall, isCredential, lineOf, listed 
 /** A request in one line, with its body and the headers that are neither credentials nor usual. */
 export function callLine(request: HttpRequest): string {
   const line = lineOf(request);
-  const body = isCall(request) || !request.body ? '' : ` ${clip(request.body.replace(/\s*\n\s*/g, ' '), 200)}`;
+  const body = isCall(request) || !request.body ? '' : ` ${clip(request.body.replace(/(?<!\s)\s*\n\s*/g, ' '), 200)}`;
   const headers = request.headers
     .filter((header) => !isCredential(header) && !/^(?:accept|content-type),application\/json$/i.test(`${header}`))
     .map(([name, value]) => `${name}: ${clip(value, 60)}`);

@@ -32,7 +32,7 @@ export const segmentsOf = (url: string): string[] => pathOf(url).split('/').map(
 
 function headersOf({ headers }: HttpRequest): Shape['headers'] {
   const names = headers.map(([name]) => name.toLowerCase()).filter((it) => it !== 'cookie' && !INCIDENTAL.test(it));
-  const cookies = (headerOf(headers, 'cookie') ?? '').matchAll(/([^\s=;,]+)=([^;,]*)/g);
+  const cookies = (headerOf(headers, 'cookie') ?? '').matchAll(/(?<![^\s=;,])([^\s=;,]+)=([^;,]*)/g);
   return new Map([
     ...names.map((name) => [name, headerOf(headers, name) ?? ''] as const),
     ...[...cookies].map(([, name, value = '']) => [`cookie:${name}`, value] as const),
