@@ -36,6 +36,14 @@ const COUNTED = ['insert', 'replace', 'update', 'delete', 'load'];
 const shapesAsBytes: Mysql.TypeCast = (field, next) =>
   ['GEOMETRY', 'VECTOR'].includes(field.type) ? field.buffer() : next();
 
+/** What to do where the driver refuses a login that is not safe, in the terms of an address. */
+const ADVICE: Partial<Record<string, string>> = {
+  PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED:
+    'its login needs TLS or its public key. Add ?ssl=true to the address or, on a network that you trust, ?allowPublicKeyRetrieval=true',
+};
+
+const isOn = (option = ''): boolean => /^(?:true|on|1)$/i.test(option);
+
 function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
   const given = Object.fromEntries(url.searchParams);
   if (Object.keys(given).some((name) => !OPTIONS.includes(name)))
@@ -43,7 +51,7 @@ function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
       place: identity,
       detail: `MySQL takes ${OPTIONS.join(', ')}.`,
     });
-  const { ssl, connectTimeout, ...texts } = given;
+  const { ssl, connectTimeout, allowPublicKeyRetrieval, enableCleartextPlugin, ...texts } = given;
   return {
     host: percentDecode(url.hostname.replace(/^\[|\]$/g, '')),
     port: Number(url.port),
@@ -51,6 +59,8 @@ function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
     user: percentDecode(url.username),
     password: percentDecode(url.password),
     ...texts,
+    allowPublicKeyRetrieval: isOn(allowPublicKeyRetrieval),
+    enableCleartextPlugin: isOn(enableCleartextPlugin),
     ssl: ssl === 'true' ? {} : ssl && ((tryJson(ssl) as Mysql.SslOptions | undefined) ?? ssl),
     connectTimeout: Number(connectTimeout) || CONNECT_TIMEOUT,
     charset: /^utf8mb4_/i.test(given.charset ?? '') ? given.charset : undefined,
@@ -59,6 +69,7 @@ function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
     dateStrings: true,
     jsonStrings: true,
     trace: false,
+    disableEval: true,
     keepAliveInitialDelay: CONNECT_TIMEOUT,
     maxPreparedStatements: 8,
   };
@@ -83,7 +94,8 @@ export async function connect(server: Server, hasShapes: () => boolean = () => t
       throw error;
     });
   } catch (error) {
-    throw unreachable(server, error);
+    const advice = ADVICE[`${(error as NodeJS.ErrnoException).code}`];
+    throw unreachable(server, advice ? new Error(advice) : error);
   }
   /** The driver tells only the connection of its loss, not each statement. */
   const unlessLost = <Result>(work: (resolve: (result: Result) => void, reject: (error: unknown) => void) => void) =>
@@ -105,7 +117,9 @@ export async function connect(server: Server, hasShapes: () => boolean = () => t
       const verb = sqlTokens(sql, 'mysql')[0]?.value ?? '';
       let converters: [number, (read: Cell) => Cell][] = [];
       const values = params.map((cell) => (typeof cell === 'bigint' ? `${cell}` : cell));
-      const config = { sql, rowsAsArray: true, ...(hasShapes() && { typeCast: shapesAsBytes }) };
+      // The driver's compiled reader is quicker, and refuses a column with a name such as `__proto__`.
+      const disableEval = /\*|__/.test(sql);
+      const config = { sql, rowsAsArray: true, disableEval, ...(hasShapes() && { typeCast: shapesAsBytes }) };
       const command = way === 'execute' ? client.execute(config, values as string[]) : client.query(config, values);
       command.on('fields', (fields: Mysql.FieldPacket[] | undefined) => {
         if (!fields) return;
