@@ -7,6 +7,7 @@ import { type Fields, isFields, noFields, type Value } from '../values/value.js'
 import type { CellType } from '../vocabulary/data.js';
 import type { RowSet } from '../vocabulary/observation.js';
 import type { At, Comparison } from './comparison.js';
+import { CUT_TIE, cutTies } from './cut-ties.js';
 import { has } from './rulings.js';
 import { compareValues } from './walk.js';
 
@@ -83,23 +84,38 @@ function valueFor({ body, columns, rows }: Side, other: Side): Fields {
   return { ...body, columns: columns.filter((name) => other.columns.includes(name) || !showsInRows(name)), rows };
 }
 
+/** A's row, with what B's is sorted by. That much can be compared of two rows that were chosen from a tie. */
+function inPlaceOf(ours: Value, theirs: Value, { orderBy = [] }: RowSet): Value {
+  if (!isFields(ours) || !isFields(theirs) || orderBy === true) return theirs;
+  const row = noFields();
+  for (const name in theirs) row[name] = (name in ours && !orderBy.includes(name) ? ours : theirs)[name] as Value;
+  return row;
+}
+
 /** Compares the rows that a statement gave on each side. False if a side has none to compare. */
 export function compareRowSets(comparison: Comparison, ours: View, theirs: View, root: At): boolean {
   const [a, b] = [sideOf(ours), sideOf(theirs)];
   if (!a || !b) return false;
-  const ranks = ranksOf(a.rows, ours.answer.rowSet as RowSet);
+  const rowSet = ours.answer.rowSet as RowSet;
+  const ranks = ranksOf(a.rows, rowSet);
   unfold(a, b);
   reread(a, b);
   reread(b, a);
   Object.assign(comparison.setting, { markup: false, tree: true, ranks });
-  const value = valueFor(a, b);
-  const at = descend(root, 'body', value);
-  const isFree = !ours.answer.rowSet?.orderBy && !has(itemsAt(descend(at, 'rows', a.rows)), 'strict');
-  const moved = isFree ? inOrderOf(a, b) : undefined;
+  const at = descend(root, 'body', valueFor(a, b));
+  const isStrict = has(itemsAt(descend(at, 'rows', a.rows)), 'strict');
+  const moved = !rowSet.orderBy && !isStrict ? inOrderOf(a, b) : undefined;
   if (moved?.some((row, index) => row !== b.rows[index])) comparison.masked.representation++;
   b.rows = moved ?? b.rows;
   comparison.path.push('body');
-  compareValues(comparison, value, valueFor(b, a), at);
+  const walk = (): void => compareValues(comparison, valueFor(a, b), valueFor(b, a), at);
+  const chosen = isStrict ? undefined : cutTies(a.rows, b.rows, ranks, rowSet);
+  if (!chosen?.size) walk();
+  else if (!comparison.trial(walk, true)) {
+    b.rows = b.rows.map((row, index) => (chosen.has(index) ? inPlaceOf(a.rows[index] as Value, row, rowSet) : row));
+    walk();
+    comparison.unverified ??= CUT_TIE;
+  }
   comparison.path.pop();
   return true;
 }

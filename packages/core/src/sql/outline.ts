@@ -1,3 +1,4 @@
+import type { RowSet } from '../vocabulary/observation.js';
 import { splitSql } from './split.js';
 import { type SqlToken, sqlTokens } from './tokens.js';
 
@@ -71,6 +72,24 @@ function orderOf(tokens: Tokens): Tokens[] | undefined {
   if (at === tokens.length) return undefined;
   const isManner = (keyword: string): boolean => /^(?:asc|desc|nulls|collate|using)$/.test(keyword);
   return listAt(tokens, at + 2, AFTER_ORDER).map((term) => term.slice(0, findOuter(term, isManner)));
+}
+
+/** How a statement's own LIMIT, FETCH or OFFSET cuts its result. */
+export function cutsOf(tokens: Tokens): Pick<RowSet, 'limit' | 'offset'> {
+  const after = (keywords: RegExp): number => findOuter(tokens, (keyword) => keywords.test(keyword)) + 1;
+  const [limit, fetch] = [after(/^limit$/), after(/^fetch$/)];
+  // `LIMIT 20, 10` skips twenty rows.
+  const hasComma = keywordOf(tokens[limit + 1]) === ',';
+  const skipped = tokens[hasComma ? limit : after(/^offset$/)];
+  const most =
+    keywordOf(tokens.at(-1)) === 'ties' ? undefined : (tokens[limit + (hasComma ? 2 : 0)] ?? tokens[fetch + 1]);
+  return {
+    ...(most && keywordOf(most) !== 'all' && { limit: most.kind === 'number' ? Number(most.text) : true }),
+    ...(skipped &&
+      skipped.text !== '0' &&
+      !AFTER_LIST.test(keywordOf(skipped)) &&
+      keywordOf(skipped) !== ',' && { offset: true }),
+  };
 }
 
 export function outlineOf(tokens: Tokens): Outline {

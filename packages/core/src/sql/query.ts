@@ -6,7 +6,7 @@ import type { CellType, Row } from '../vocabulary/data.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import type { Answer } from '../vocabulary/observation.js';
 import { columnNames, sortColumns } from './columns.js';
-import { outlineOf, tableOf, tokensOf } from './outline.js';
+import { cutsOf, outlineOf, tableOf, tokensOf } from './outline.js';
 
 type Timing = Pick<Answer, 'time' | 'took'>;
 
@@ -29,7 +29,8 @@ export function rowsAnswer(
   result: { columns: readonly { name: string; type: CellType }[]; rows: readonly Row[]; count?: number },
   timing: Timing,
 ): Answer {
-  const outline = outlineOf(tokensOf(sql));
+  const tokens = tokensOf(sql);
+  const outline = outlineOf(tokens);
   const columns = columnNames(
     outline,
     result.columns.map(({ name }) => name),
@@ -51,7 +52,7 @@ export function rowsAnswer(
     ending: { at: 'result', text: SUCCESS },
     type: 'application/json',
     body: Buffer.from(`{${members}}`),
-    rowSet: columns.length > 0 ? { types, orderBy } : undefined,
+    rowSet: columns.length > 0 ? { types, orderBy, ...cutsOf(tokens) } : undefined,
     ...timing,
   });
 }

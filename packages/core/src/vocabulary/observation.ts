@@ -29,6 +29,10 @@ export interface RowSet {
   types: readonly CellType[];
   /** The columns that it is sorted by, or true if it is sorted by something else too. Absent where any order will do. */
   orderBy?: readonly string[] | true;
+  /** The most rows that the statement asks for, or true if it does not spell the number out. */
+  limit?: number | true;
+  /** The statement skips its first rows. */
+  offset?: true;
 }
 
 export interface Answer extends Timed {
