@@ -197,13 +197,33 @@ test('A setting is hidden where its row names it as a secret', async (context) =
     `CREATE TABLE settings (id INTEGER PRIMARY KEY, name TEXT, value TEXT); INSERT INTO settings VALUES ${rows}`;
   const [a, b] = await sides(
     context,
-    ['sqlite', settings("(1, 'smtp_password', 'private-one'), (2, 'stripe.api_key', 'private-two')")],
-    ['sqlite', settings("(1, 'smtp_password', 'private-six'), (3, 'theme', 'dark')")],
+    [
+      'sqlite',
+      settings(
+        "(1, 'smtp_password', 'private-one'), (2, 'stripe.api_key', 'private-two'), (4, '{$PASSWORD}', 'private-ten'), (5, 'theme', 'light')",
+      ),
+    ],
+    ['sqlite', settings("(1, 'smtp_password', 'private-six'), (3, 'theme', 'dark'), (5, 'token', 'private-5')")],
   );
   const { inRows, everything } = await compare(a, b);
-  expect(inRows).toHaveLength(3);
+  expect(inRows).toHaveLength(4);
   expect(everything()).toContain('dark');
   expect(JSON.stringify(inRows) + everything()).not.toContain('private');
+});
+
+test('A card number is hidden in any column', async (context) => {
+  const table = (rows) => `CREATE TABLE t (id INTEGER PRIMARY KEY, ref TEXT, n BIGINT, note TEXT); ${rows}`;
+  const rows =
+    "(1, '4111111111111111', 5555555555554444, 'paid by 3782 822463 10005.'), (2, '4111111111111112', 1, '')";
+  const [a, b] = await sides(
+    context,
+    ['sqlite', table(`INSERT INTO t VALUES ${rows}`)],
+    ['sqlite', table("INSERT INTO t VALUES (1, '411111111111111', 5555555555554443, 'paid by 3782 822463')")],
+  );
+  const { inRows, everything } = await compare(a, b);
+  expect(inRows).toHaveLength(4);
+  expect(everything()).toContain('4111111111111112');
+  expect(JSON.stringify(inRows) + everything()).not.toMatch(/411111111111111(?!2)|55555555|822463/);
 });
 
 test('A rounding is named where the column has room for more, and a long decimal is not taken for a float', async (context) => {

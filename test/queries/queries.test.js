@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { accept, audit, diff, explore, inventory, list, record, test as replay, report, show } from 'equiv';
+import { accept, audit, data, diff, explore, inventory, list, record, test as replay, report, show } from 'equiv';
 import { expect, test } from 'vitest';
 import { DATABASE_PASSWORD, database } from '../support/databases.js';
 import { project } from '../support/project.js';
@@ -238,4 +238,66 @@ test('a .sql file gives named cases however it was saved, and a fault has its li
   await expect(list({ cwd, inputs: ['in'], config: { a: { url: 'http://localhost:1' } } })).rejects.toThrow(
     'no such input',
   );
+});
+
+test('a secret stays hidden in a table of settings, and in an INSERT whose columns no result shows', async (context) => {
+  const a = `CREATE TABLE options (id INTEGER, option_name TEXT, option_value TEXT);
+    INSERT INTO options VALUES (1, '{$DB.PASSWORD}', 'stored-n3w'), (2, 'theme', 'stored-dark'), (3, 'tls_psk', 'c0ffeen3w');
+    CREATE TABLE people (id INTEGER, name TEXT, hidden TEXT); CREATE TABLE tokens (id INTEGER, body TEXT)`;
+  const { cwd } = await sides(context, 'sqlite', { a, settings: { writes: true } });
+  const cases = [
+    { sql: 'SELECT * FROM options' },
+    { sql: "UPDATE options SET option_value = 'set-n3w' WHERE option_name = 'smtp_password'" },
+    { sql: 'UPDATE options SET option_value = ? WHERE option_name = ?', params: ['bound-n3w', 'api_key'] },
+    {
+      sql: "INSERT INTO options (option_name, option_value) VALUES ('font', 'listed-serif'), ('secret', 'listed-n3w')",
+    },
+    { sql: "INSERT INTO options VALUES (4, 'ftp_password', 'opensesame')" },
+    { sql: "INSERT INTO main.people VALUES (1, 'Ann Lee', 'placed-n3w'), (2, 'bob@example.com', '2024-01-01T10:00')" },
+    { sql: 'INSERT INTO people VALUES (3, ?, ?)', params: ['Cy', 'param-n3w'] },
+    { sql: "INSERT INTO tokens VALUES (1, 'c0ffee12-9266-403f-aa70-89ea567ddcc4')" },
+  ];
+  await record({ cwd, cases });
+  const stored = textsIn(cwd);
+  expect(stored).not.toMatch(/n3w|opensesame|c0ffee/);
+  for (const plain of ['stored-dark', 'listed-serif', 'Ann Lee', 'bob@example.com', '2024-01-01T10:00', 'ftp_password'])
+    expect(stored).toContain(plain);
+  expect((await replay({ cwd })).counts).toMatchObject({ matched: cases.length });
+});
+
+test('rows that a LIMIT chooses from a tie are unverified, and all else in the result is still compared', async (context) => {
+  const table = (rows) => `CREATE TABLE t (id INT, k INT, x INT); INSERT INTO t VALUES ${rows}`;
+  const { cwd } = await sides(context, 'sqlite', {
+    a: table('(1, 1, 0), (2, 2, 0), (3, 2, 0), (4, 2, 1), (5, 2, 0), (6, 3, 0)'),
+    b: table('(6, 3, 0), (5, 2, 0), (4, 2, 7), (3, 2, 0), (2, 2, 0), (1, 1, 9)'),
+  });
+  await expectPlaces(
+    { cwd },
+    {
+      'a cut tie': ['SELECT id, k FROM t ORDER BY k LIMIT 3', 'unverified'],
+      'by a parameter': ['SELECT id, k FROM t ORDER BY k LIMIT ?', 'unverified', { params: [3] }],
+      'an offset': ['SELECT id, k FROM t ORDER BY k LIMIT 9 OFFSET 3', 'unverified'],
+      'before a comma': ['SELECT id, k FROM t ORDER BY k LIMIT 3, 9', 'unverified'],
+      'no order': ['SELECT id FROM t LIMIT 2', 'unverified'],
+      'a whole tie': ['SELECT id, k FROM t ORDER BY k LIMIT 5', ''],
+      'rows that look alike': ['SELECT k FROM t ORDER BY k LIMIT 3', ''],
+      'a change before the tie': ['SELECT * FROM t ORDER BY k LIMIT 3', '$.rows[*].x'],
+      'a change in the same rows': ['SELECT * FROM t WHERE k = 2 ORDER BY k LIMIT 4', '$.rows[*].x'],
+      'a limit that is not reached': ['SELECT x FROM t WHERE k = 2 LIMIT 9', '$.rows[*].x'],
+      'a limit inside': ['SELECT x FROM (SELECT * FROM t LIMIT 9) WHERE k = 2', '$.rows[*].x'],
+      'one row': ['SELECT x FROM t WHERE id = 1 LIMIT 1', '$.rows[*].x'],
+    },
+  );
+});
+
+test("a column may have the name of a JavaScript object's own property", async (context) => {
+  const table = (last) =>
+    `CREATE TABLE t (id INT PRIMARY KEY, __proto__ INT); INSERT INTO t VALUES (1, 5), (2, ${last})`;
+  const { cwd } = await sides(context, 'mysql', { a: table(6), b: table(7), config: { data: { lag: '0s' } } });
+  await expectPlaces(
+    { cwd },
+    { same: ['SELECT * FROM t WHERE id = 1', ''], other: ['SELECT __proto__ FROM t', '$.rows[*].__proto__'] },
+  );
+  const { findings } = await data({ cwd });
+  expect(findings.map(({ summary }) => summary)).toEqual(['t.__proto__ has another value on B in 1 row']);
 });

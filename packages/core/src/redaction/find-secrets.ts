@@ -8,6 +8,7 @@ import { inArguments, LOGIN_LEADS } from './in-arguments.js';
 import { Leads } from './leads.js';
 import { matchesAt } from './matches.js';
 import { ENDING_LEADS, SECRET_ENDING } from './secret-names.js';
+import { inSettings } from './settings.js';
 import { inStatement } from './statements.js';
 
 export interface FoundSecret extends Span {
@@ -69,6 +70,7 @@ function inPlain(text: string, starts: Starts | undefined): FoundSecret[] {
   if (!starts) return inStatement(text);
   return [
     ...inStatement(text),
+    ...inSettings(text),
     ...named(text, starts.endings),
     ...inTypedForm(text),
     ...inTags(text, starts.tags),

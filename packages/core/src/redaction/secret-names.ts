@@ -8,6 +8,7 @@ const ENDINGS = [
   ...['authorization', 'authentication', 'auth', 'credentials?', 'sess(?:ion)?(?:[-_]?(?:id|key))?', 'sid', 'csrf'],
   ...['xsrf', 'jwt', 'signature(?:-\\d{3})?', 'sig', 'otp', 'pin', 'cvv', 'cvc', 'cookie', 'salt', 'derived[-_]?key'],
   ...['recovery', 'backup', 'auth(?:orization)?'].map((kind) => `${kind}[-_]?code`),
+  ...['psk', 'shared[-_]?key', 'encryption[-_]?key', 'master[-_]?key', 'snmp[-_]?community'],
   ...['client[-_]?assertion', 'code[-_]?verifier', 'saml[-_]?response'],
 ];
 

@@ -1,30 +1,22 @@
 import { SQL_START, sqlIn } from '../calls/call.js';
-import { AFTER_VALUE, insertedRows } from '../sql/inserts.js';
+import { AFTER_VALUE, insertedRows, unlistedRows } from '../sql/inserts.js';
 import { findOuter, isName, keywordOf, type Tokens, tokensOf } from '../sql/outline.js';
 import { parametersIn } from '../sql/parameters.js';
 import type { SqlToken } from '../sql/tokens.js';
 import { unescapeJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { isSecretName, isSecretValue } from './secret-names.js';
+import { isValueColumn, settingName } from './settings.js';
+
+/** A statement's literals and parameters, each with where it stands in the case's input. */
+type Given = Map<SqlToken, Omit<FoundSecret, 'name'>>;
+type Named = [name: string | undefined, value: Tokens];
 
 const PARAM = /\{"\$bytes":"([^"]*)"\}|"([^"\\]*(?:\\.[^"\\]*)*)"|[^,[\]]+/dg;
-
-/** The expressions that are put into a named column, compared with one, or given as a password. */
-function* namedValues(tokens: Tokens): Generator<[name: string, value: Tokens]> {
-  for (const row of insertedRows(tokens)) yield* row;
-  for (const [at, token] of tokens.entries()) {
-    const [keyword, next] = [keywordOf(token), keywordOf(tokens[at + 1])];
-    if (keyword === 'identified' && next === 'by') yield ['password', tokens.slice(at + 2, at + 3)];
-    else if (isName(token) && isSecretName(token.value)) {
-      const isEnd = (word: string): boolean => word === ',' || word === ')' || AFTER_VALUE.test(word);
-      if (/^(?:==?|<>|!=|in|like|\(|)$/.test(next))
-        yield [token.value, tokens.slice(at + 1, findOuter(tokens, isEnd, at + 1))];
-      let before = at - 1;
-      while (keywordOf(tokens[before]) === '.') before -= 2;
-      if (/^(?:==?|<>|!=)$/.test(keywordOf(tokens[before]))) yield [token.value, tokens.slice(before - 1, before)];
-    }
-  }
-}
+/** One word of letters with digits or signs. */
+const JUMBLED = /^(?=.*[a-z])(?=.*[\d!#$%&*+=?@^~])\S{6,}$/i;
+/** A time, a UUID, an email address, a URL, or JSON. */
+const PLAIN_DATA = /^\d{4}-\d\d-\d\d|^[\da-f]{8}(?:-[\da-f]{4}){3}-|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|^https?:|^[[{]/i;
 
 /** Where a string's content stands in the statement. */
 function contentOf({ text, start }: SqlToken): [start: number, end: number] {
@@ -32,15 +24,8 @@ function contentOf({ text, start }: SqlToken): [start: number, end: number] {
   return [start + opening.length, start + text.length - (text[0] === '$' ? opening.length : 1)];
 }
 
-/** The secrets among the literals and the parameters in the input of a case for a database. */
-export function inStatement(json: string): FoundSecret[] {
-  const sql = sqlIn(json);
-  if (sql === undefined) return [];
-  const tokens = tokensOf(sql);
-  const names = new Map<SqlToken, string>();
-  for (const [name, value] of namedValues(tokens)) if (isSecretName(name)) for (const it of value) names.set(it, name);
-
-  const found: FoundSecret[] = [];
+function givenIn(json: string, sql: string, tokens: Tokens): Given {
+  const given: Given = new Map();
   let [read, offset] = [0, SQL_START.length];
   const inJson = (at: number): number => {
     offset += JSON.stringify(sql.slice(read, at)).length - 2;
@@ -48,19 +33,77 @@ export function inStatement(json: string): FoundSecret[] {
     return offset;
   };
   for (const token of tokens) {
-    const name = names.get(token);
-    if (name === undefined || (token.kind !== 'string' && !/^(?:0x.+|\d{4,})$/.test(token.text))) continue;
+    if (token.kind !== 'string' && !/^(?:0x.+|\d{4,})$/.test(token.text)) continue;
     const [start, end] = token.kind === 'string' ? contentOf(token) : [token.start, token.start + token.text.length];
-    found.push({ name, value: sql.slice(start, end), start: inJson(start), end: inJson(end) });
+    given.set(token, { value: sql.slice(start, end), start: inJson(start), end: inJson(end) });
   }
   const first = inJson(sql.length) + '","params":['.length;
   const params = [...json.slice(first, -2).matchAll(PARAM)];
   for (const [token, index] of parametersIn(tokens)) {
-    const [name, indices] = [names.get(token), params[index]?.indices];
+    const indices = params[index]?.indices;
     const [start, end] = (indices?.[1] ?? indices?.[2] ?? indices?.[0] ?? []).map((at) => first + at);
-    if (name === undefined || start === undefined || end === undefined) continue;
+    if (start === undefined || end === undefined) continue;
     const written = json.slice(start, end);
-    found.push({ name, value: unescapeJson(written) ?? written, start, end, ...(json[end] !== '"' && { bare: true }) });
+    given.set(token, { value: unescapeJson(written) ?? written, start, end, ...(json[end] !== '"' && { bare: true }) });
   }
-  return found.filter(({ name, value }) => isSecretValue(name, value));
+  return given;
+}
+
+const settingIn = (tokens: Tokens, given: Given): string | undefined =>
+  tokens.flatMap((token) => settingName(given.get(token)?.value) ?? [])[0];
+
+/** The name of the secrets that a column holds, if it does. `setting` is one that its row or statement gives as a text. */
+const secretIn = (column: string, setting: string | undefined): string | undefined =>
+  isSecretName(column) ? column : isValueColumn(column) ? setting : undefined;
+
+function* inserted(tokens: Tokens, given: Given): Generator<Named> {
+  for (const row of insertedRows(tokens)) {
+    const others = row.flatMap(([column, value]) => (isValueColumn(column) ? [] : value));
+    for (const [column, value] of row) yield [secretIn(column, settingIn(others, given)), value];
+  }
+}
+
+/** Any column may be a secret's, so each value that could pass for one counts. */
+function* insertedUnlisted(tokens: Tokens, given: Given): Generator<Named> {
+  for (const { table, values } of unlistedRows(tokens)) {
+    let name = [table.replace(/s$/i, '')].find(isSecretName);
+    for (const token of values.flat()) {
+      const text = given.get(token)?.value ?? '';
+      if (settingName(text) && !/\d/.test(text)) name = settingName(text);
+      else if (JUMBLED.test(text) && !PLAIN_DATA.test(text)) yield [name ?? 'secret', [token]];
+      else if (/[a-z]/i.test(text) && !/^\d{4}-\d\d-\d\d/.test(text)) yield [name, [token]];
+    }
+  }
+}
+
+/** What is assigned to a column, compared with one, or given as a password. */
+function* assigned(tokens: Tokens, given: Given): Generator<Named> {
+  const setting = settingIn(tokens, given);
+  const isEnd = (word: string): boolean => word === ',' || word === ')' || AFTER_VALUE.test(word);
+  for (const [at, token] of tokens.entries()) {
+    const next = keywordOf(tokens[at + 1]);
+    if (keywordOf(token) === 'identified' && next === 'by') yield ['password', tokens.slice(at + 2, at + 3)];
+    // `VALUE (…)` gives rows.
+    const name = isName(token) ? secretIn(token.value, next === '(' ? undefined : setting) : undefined;
+    if (name === undefined) continue;
+    if (/^(?:==?|<>|!=|in|like|\(|)$/.test(next)) yield [name, tokens.slice(at + 1, findOuter(tokens, isEnd, at + 1))];
+    let before = at - 1;
+    while (keywordOf(tokens[before]) === '.') before -= 2;
+    if (/^(?:==?|<>|!=)$/.test(keywordOf(tokens[before]))) yield [name, tokens.slice(before - 1, before)];
+  }
+}
+
+/** The secrets among the literals and the parameters in the input of a case for a database. */
+export function inStatement(json: string): FoundSecret[] {
+  const sql = sqlIn(json);
+  if (sql === undefined) return [];
+  const tokens = tokensOf(sql);
+  const given = givenIn(json, sql, tokens);
+  const names = new Map<SqlToken, string>();
+  for (const find of [insertedUnlisted, inserted, assigned])
+    for (const [name, value] of find(tokens, given)) if (name) for (const token of value) names.set(token, name);
+  return [...given].flatMap(([token, it]) => {
+    const name = names.get(token);
+    return name !== undefined && isSecretValue(name, it.value) ? [{ name, ...it }] : [];
+  });
 }

@@ -2,10 +2,12 @@ import { tryJsonTree } from '../../formats/json.js';
 import { type Cursor, descend, itemsAt } from '../../places/place-tree.js';
 import { findSecrets } from '../../redaction/find-secrets.js';
 import { keyedDigest, MARK } from '../../redaction/marks.js';
+import { personalKindOf } from '../../redaction/personal-data.js';
 import { isSecretName } from '../../redaction/secret-names.js';
+import { isValueColumn, settingName } from '../../redaction/settings.js';
 import type { Vault } from '../../redaction/vault.js';
 import { canonical } from '../../values/canonical.js';
-import { childrenOf, eachText, type Fields, isFields, type Key, type Value } from '../../values/value.js';
+import { childrenOf, eachText, type Fields, isFields, type Key, textOf, type Value } from '../../values/value.js';
 import type { TablePair } from '../../vocabulary/data.js';
 import { bytesOf, isTree } from './tags.js';
 
@@ -13,15 +15,18 @@ type Maybe = Value | undefined;
 
 /** The output of bcrypt, Argon2, scrypt, PBKDF2 or crypt(3). */
 export const PASSWORD_HASH = /^(?:\$(?:2[abxy]?|argon2\w*|scrypt|pbkdf2[\w-]*|[156y])\$|pbkdf2_\w+\$)\S{16}/;
+/** Whole, or in the groups that a card shows. */
+const LONG_NUMBER = /(?<![\d.])\d{4}(?:\d{9,15}|(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?!\d)/g;
 /** A message that shares this many characters in a row with a hidden value may be quoting it. */
 const SHORTEST_QUOTE = 4;
 
 const childOf = (value: Maybe, key: Key): Maybe => (isTree(value) ? (value as Fields)[key] : undefined);
 
-/** As in a table of settings, where one column names what another holds. */
-const isSecretSetting = (column: string, row: Fields): boolean =>
-  /val(?:ue)?$/i.test(column) &&
-  Object.entries(row).some(([name, it]) => name !== column && typeof it === 'string' && isSecretName(it));
+export const isSecretSetting = (column: string, row: Fields): boolean =>
+  isValueColumn(column) && Object.entries(row).some(([name, it]) => name !== column && settingName(it));
+
+const holdsCard = (text: string): boolean =>
+  text.match(LONG_NUMBER)?.some((digits) => personalKindOf(digits, '', false) === 'card number') === true;
 
 /** Keeps a table's secrets and personal data out of all that is shown or stored. */
 export class Discretion {
@@ -51,9 +56,9 @@ export class Discretion {
   }
 
   private holdsSecret(value: Maybe, at: Cursor<true>): boolean {
-    const text = typeof value === 'string' ? value : bytesOf(value)?.toString();
+    const text = textOf(value) ?? bytesOf(value)?.toString();
     if (text === undefined) return isFields(value) && !isTree(value) && this.holdsSecret(value.$json, at);
-    if (PASSWORD_HASH.test(text) || findSecrets(text).length > 0) return true;
+    if (PASSWORD_HASH.test(text) || holdsCard(text) || findSecrets(text).length > 0) return true;
     const tree = tryJsonTree(text);
     return tree !== undefined && this.within(tree, undefined, at) !== tree;
   }

@@ -7,6 +7,7 @@ import { type Key, textOf, type Value } from '../../values/value.js';
 import type { Row } from '../../vocabulary/data.js';
 import type { Side } from '../../vocabulary/observation.js';
 import type { DifferenceKind } from '../../vocabulary/outcome.js';
+import { isSecretSetting } from './discretion.js';
 import type { Change, RowJudge } from './row-judge.js';
 import { fieldsOf, shortened, writeFields } from './samples.js';
 
@@ -127,7 +128,9 @@ export class RowTally {
     const key = this.written(layout.key ?? layout.all, 'a', a, b);
     const [column] = change.path;
     const [ours, theirs] = change.cells;
-    const row = fieldsOf(layout, layout.all, 'a', a);
+    // Where the row has another name on B, either may be that of a secret.
+    const rows = [fieldsOf(layout, layout.all, 'a', a), fieldsOf(layout, layout.all, 'b', b)];
+    const row = rows.find((it) => isSecretSetting(`${column}`, it));
     const cells: [Value | undefined, Value | undefined] =
       column === undefined
         ? [this.written(layout.all, 'a', a, b), this.written(layout.all, 'b', b, a)]
