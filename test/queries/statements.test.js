@@ -1,6 +1,8 @@
+import { list } from 'equiv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DIALECTS, isReadingSql, splitSql, sqlTokens } from '../../packages/core/dist/index.js';
+import { project } from '../support/project.js';
 
 const SEEDED = { seed: 8, numRuns: 300 };
 const tricky = fc.string({
@@ -94,4 +96,9 @@ test('only what changes nothing on any engine is a read', () => {
     'EXPLAIN PRAGMA query_only = 0',
   ];
   expect([...reads, ...writes].filter(isReadingSql)).toEqual(reads);
+});
+
+test('an INSERT that breaks off before a row is listed like any other', async () => {
+  const cases = ['INSERT INTO t (a) VALUES', 'INSERT INTO t VALUES (1),'].map((sql) => ({ sql }));
+  expect((await list({ cwd: project({ 'cases.json': cases }).dir, inputs: ['cases.json'] })).cases).toHaveLength(2);
 });

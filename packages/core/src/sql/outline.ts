@@ -38,11 +38,12 @@ export function listAt(tokens: Tokens, from: number, ends?: RegExp): Tokens[] {
     keyword === ')' ||
     (ends?.test(keyword) === true && !/^(?:as|distinct|within)$/.test(keywordOf(tokens[at - 1])));
   const items: Tokens[] = [];
-  for (let start = from; start === from || keywordOf(tokens[start - 1]) === ','; ) {
-    const end = findOuter(tokens, isEnd, start);
+  let end = from - 1;
+  do {
+    const start = end + 1;
+    end = findOuter(tokens, isEnd, start);
     items.push(tokens.slice(start, end));
-    start = end + 1;
-  }
+  } while (keywordOf(tokens[end]) === ',');
   return items;
 }
 
