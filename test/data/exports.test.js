@@ -212,3 +212,21 @@ test('any text survives each format, across the pieces in which a file is read',
   };
   expectSame(await compare(files), 12000);
 });
+
+test.for([
+  ['csv', ',', '\\N'],
+  ['tsv', '\t', 'NULL'],
+])('a word that a %s file may mean as NULL or as text is not guessed at', async ([format, joint, word]) => {
+  const file = (...rows) => lines(...rows.map((row) => row.join(joint)));
+  const files = { 'a/t.jsonl': lines({ id: 1, note: null }), [`b/t.${format}`]: file(['id', 'note'], [1, word]) };
+  const verdictOf = async (options, more) =>
+    (await data({ cwd: project({ ...files, ...more }).dir, a: 'exports:a', b: `exports:b${options}` })).verdict;
+  const beside = (mark) => ({
+    'a/u.jsonl': lines({ id: 1, n: 1 }, { id: 2 }),
+    [`b/u.${format}`]: file(['id', 'n'], [1, 1], [2, mark]),
+  });
+  expect((await compare(files)).cases[0].reason).toContain(`nothing shows whether ${word} in `);
+  expect([await verdictOf(`?null=${word}`), await verdictOf('?null=empty')]).toEqual(['pass', 'fail']);
+  expect([await verdictOf('', beside(word)), await verdictOf('', beside(''))]).toEqual(['pass', 'fail']);
+  await expect(verdictOf('?null=nil')).rejects.toThrow('has an unknown option');
+});

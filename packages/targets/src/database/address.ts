@@ -27,6 +27,15 @@ function sqliteAt(rest: string, root: string): Database {
   };
 }
 
+function folderAt(rest: string, root: string): Database {
+  const [path = '', options] = rest.split(/\?(?=\w+=)/);
+  // A shell drops the backslash of a word that is not in quotes.
+  const nulls = /^null=(\\?N|NULL|empty)$/.exec(options ?? '')?.[1]?.replace(/^N$/, '\\N');
+  if (options && !nulls)
+    throw badAddress('has an unknown option', 'Exports take ?null=\\N, ?null=NULL or ?null=empty.');
+  return exportsAt(resolve(root, path), nulls);
+}
+
 function urlOf(address: string): URL {
   // A URL cannot have a user and no host, as the address of a socket may.
   const text = address.replace(/^(\w+:\/\/[^/]*@)\//, '$1localhost/');
@@ -74,7 +83,7 @@ export function databaseAt(address: string, root: string): Database {
   const [, scheme = '', rest = ''] = /^(\w+):(.*)$/s.exec(address.trim()) ?? [];
   const kind = scheme.toLowerCase();
   if (kind === 'sqlite') return sqliteAt(rest.replace(/^\/\//, ''), root);
-  if (kind === 'exports' && rest) return exportsAt(resolve(root, rest));
+  if (kind === 'exports' && rest) return folderAt(rest, root);
   if (rest.startsWith('//') && /^postgres(?:ql)?$/.test(kind)) return serverAt('postgres', address.trim(), root);
   if (rest.startsWith('//') && /^(?:mysql|mariadb)$/.test(kind)) return serverAt('mysql', address.trim(), root);
   throw badAddress('is of no known kind');

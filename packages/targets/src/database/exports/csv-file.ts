@@ -65,31 +65,31 @@ async function habitsOfTabs(path: string): Promise<Habits> {
  * A file writes NULL in one way, and the other marks in it are text. A mark that stands among numbers, times or booleans
  * cannot be text, so it settles which.
  */
-function nullMarkOf({ dialect, columns, quotesAll }: Habits): string | undefined {
+function nullsOf({ dialect, columns, quotesAll }: Habits): Pick<Survey, 'provenNull' | 'possibleNull'> {
   const typed = columns.filter(({ family }) => family === 'decimal' || family === 'timestamp' || family === 'boolean');
   const firstIn = (some: Habits['columns'], marks: string[]): string | undefined =>
     marks.find((mark) => some.some((column) => column.marks.has(mark)));
-  if (!dialect.quotes) return firstIn(columns, ['\\N']) ?? firstIn(columns, ['NULL']) ?? firstIn(typed, ['']);
-  const quotesEmpty = firstIn(columns, [QUOTED_EMPTY]);
-  return (
-    firstIn(typed, quotesAll ? [QUOTED_EMPTY] : MARKS) ??
-    (quotesEmpty ? firstIn(columns, ['', '\\N']) : firstIn(columns, ['\\N'])) ??
-    ''
-  );
+  const provenNull = dialect.quotes
+    ? (firstIn(typed, quotesAll ? [QUOTED_EMPTY] : MARKS) ??
+      (firstIn(columns, [QUOTED_EMPTY]) && firstIn(columns, [''])))
+    : (firstIn(columns, ['\\N']) ?? firstIn(typed, ['NULL', '']));
+  if (provenNull !== undefined) return { provenNull };
+  return { possibleNull: firstIn(columns, [dialect.quotes ? '\\N' : 'NULL']) };
 }
 
 export async function surveyCsv(path: string, format: 'csv' | 'tsv'): Promise<Survey> {
   const habits = await (format === 'tsv' ? habitsOfTabs(path) : habitsOf(path, await dialectOf(path, format, true)));
   const { dialect, columns, plainBackslash } = habits;
-  const mark = nullMarkOf(habits);
-  const isNull = (field: string, quoted = false): boolean =>
-    quoted ? field === '' && mark === QUOTED_EMPTY : field === mark;
+  const nulls = nullsOf(habits);
   const hasEscapes = !dialect.quotes && !plainBackslash;
   const textOf = (field: string): string =>
     hasEscapes && field.includes('\\') ? field.replace(ESCAPE, (_, sign: string) => ESCAPED[sign] as string) : field;
   return {
     columns: new Map(columns.map(({ name, family }) => [name, family])),
-    async *rows(names) {
+    ...nulls,
+    async *rows(names, mark = nulls.provenNull ?? (dialect.quotes ? '' : undefined)) {
+      const isNull = (field: string, quoted = false): boolean =>
+        quoted ? field === '' && mark === QUOTED_EMPTY : field === mark;
       const indexes = names.map((name) => columns.findIndex((column) => column.name === name));
       for await (const { records } of recordsIn(path, dialect))
         yield records.map(({ fields, quoted }) =>

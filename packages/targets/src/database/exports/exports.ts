@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { type Column, distinct, messageOf, type Table, UserError } from '#core';
+import { type Column, distinct, groupBy, messageOf, type Table, UserError } from '#core';
 import { LaunchError } from '../../process/launch.js';
 import type { Database, Snapshot } from '../database.js';
 import { surveyCsv } from './csv-file.js';
@@ -7,7 +7,7 @@ import { type ExportFile, filesIn, stampOf } from './files.js';
 import { surveyJson } from './json-file.js';
 import { type Survey, widen } from './survey.js';
 
-type Part = ExportFile & Survey;
+type Part = ExportFile & Survey & { nullMark?: string };
 
 const filesOf = new WeakMap<Snapshot, Map<string, ExportFile[]>>();
 
@@ -23,6 +23,24 @@ async function partsOf(files: readonly ExportFile[]): Promise<Part[]> {
     parts.push({ ...file, ...survey });
   }
   return parts;
+}
+
+/** One program writes a folder's files of one format, so they settle for each other what a word such as `\N` is. */
+function settleNulls(parts: readonly Part[], declared: string | undefined): void {
+  for (const same of groupBy(parts, ({ format }) => format).values()) {
+    const proven = distinct(same.flatMap(({ provenNull }) => provenNull ?? []));
+    for (const part of same)
+      part.nullMark = declared ?? (part.possibleNull && proven.length === 1 ? proven[0] : undefined);
+  }
+}
+
+function problemOf(file: ExportFile, parts: readonly Part[]): string | undefined {
+  if (parts.length === 0) return `${file.path} is empty, as a failed export would be`;
+  const unsettled = parts.find(({ possibleNull, nullMark }) => possibleNull && nullMark === undefined);
+  return (
+    unsettled &&
+    `nothing shows whether ${unsettled.possibleNull} in ${unsettled.path} is NULL or text. Say how the files write NULL: add ?null=\\N, ?null=NULL or ?null=empty to the address`
+  );
 }
 
 function tableOf(name: string, file: ExportFile, parts: readonly Part[]): Table {
@@ -41,16 +59,22 @@ function tableOf(name: string, file: ExportFile, parts: readonly Part[]): Table 
     uniques: [],
     checks: [],
     foreignKeys: [],
-    ...(parts.length === 0 && { problem: `${file.path} is empty, as a failed export would be` }),
+    problem: problemOf(file, parts),
   };
 }
 
-function snapshotOf(tables: Map<string, ExportFile[]>): Snapshot {
+async function surveyAll(tables: Map<string, ExportFile[]>, nullMark?: string): Promise<Map<string, Part[]>> {
   const surveyed = new Map<string, Part[]>();
+  for (const [name, files] of tables) surveyed.set(name, await partsOf(files));
+  settleNulls([...surveyed.values()].flat(), nullMark);
+  return surveyed;
+}
+
+function snapshotOf(tables: Map<string, ExportFile[]>, nullMark?: string): Snapshot {
+  let surveyed: Promise<Map<string, Part[]>> | undefined;
   const partsNamed = async (name: string): Promise<Part[]> => {
-    const parts = surveyed.get(name) ?? (await partsOf(tables.get(name) ?? []));
-    surveyed.set(name, parts);
-    return parts;
+    surveyed ??= surveyAll(tables, nullMark);
+    return (await surveyed).get(name) ?? [];
   };
   const snapshot: Snapshot = {
     queries: false,
@@ -62,7 +86,7 @@ function snapshotOf(tables: Map<string, ExportFile[]>): Snapshot {
     },
     async *rows(table, { columns }) {
       for (const part of await partsNamed(table.name)) {
-        for await (const rows of part.rows(columns)) if (rows.length > 0) yield rows;
+        for await (const rows of part.rows(columns, part.nullMark)) if (rows.length > 0) yield rows;
         if (stampOf(part.path) !== part.stamp)
           throw new UserError('the file changed while it was read', {
             place: part.path,
@@ -80,16 +104,16 @@ function snapshotOf(tables: Map<string, ExportFile[]>): Snapshot {
   return snapshot;
 }
 
-/** A folder of JSON Lines or CSV files, as a store with one table for each. */
-export function exportsAt(folder: string): Database {
+/** A folder of JSON Lines or CSV files, as a store with one table for each. `nulls` is how the CSV files write NULL. */
+export function exportsAt(folder: string, nulls?: string): Database {
   return {
     engine: 'exports',
-    identity: `exports:${folder}`,
+    identity: `exports:${folder}${nulls ? `?null=${nulls}` : ''}`,
     secrets: {},
     async snapshot() {
       try {
         if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error('there is no such folder');
-        return snapshotOf(filesIn(folder));
+        return snapshotOf(filesIn(folder), nulls === 'empty' ? '' : nulls);
       } catch (error) {
         throw error instanceof UserError ? error : new LaunchError(`cannot read ${folder}: ${messageOf(error)}`);
       }

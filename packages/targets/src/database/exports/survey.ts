@@ -4,7 +4,12 @@ import type { Family, Row } from '#core';
 export interface Survey {
   /** In the file's order. A column with nothing but NULL has no family. */
   columns: Map<string, Family | undefined>;
-  rows(columns: readonly string[]): AsyncIterable<Row[]>;
+  /** How a CSV file writes NULL, where its fields prove that. */
+  provenNull?: string;
+  /** A word in it that may be NULL or text. */
+  possibleNull?: string;
+  /** `nullMark` is how it writes NULL, where that is known from elsewhere. */
+  rows(columns: readonly string[], nullMark?: string): AsyncIterable<Row[]>;
 }
 
 export const MOST_COLUMNS = 4096;
