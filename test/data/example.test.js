@@ -19,7 +19,6 @@ test('the move to PostgreSQL is caught as a draft, and passes the gate when mend
   expect(findings.map(({ at }) => at).sort()).toEqual([
     'table:loans $.days',
     'table:loans $.fee',
-    'table:loans $.fee',
     'table:long_loans',
     'table:members $.id',
   ]);

@@ -15,7 +15,7 @@ async function compare(a, b, { tables, reporter, lag = '0s', ...config } = {}) {
     reporter,
   });
   const inRows = result.findings.filter(({ keys }) => keys);
-  return { ...result, everything, inRows, summaries: inRows.map(({ summary }) => summary).sort() };
+  return { ...result, everything, inRows, summaries: inRows.map(({ summary }) => summary.split(': it is')[0]).sort() };
 }
 
 const sides = (context, [a, ours], [b, theirs = ours]) =>
@@ -210,6 +210,49 @@ test('A setting is hidden where its row names it as a secret', async (context) =
   expect(everything()).toContain('dark');
   expect(JSON.stringify(inRows) + everything()).not.toContain('private');
 });
+
+test('A change of type and what it does to the rows are one finding, and a shift is another', async (context) => {
+  const table = (columns, row) => `CREATE TABLE t (${columns}); INSERT INTO t VALUES (${row})`;
+  const [a, b] = await sides(
+    context,
+    [
+      'mysql',
+      table(
+        'id int PRIMARY KEY, total decimal(9,4), fee decimal(9,4), made datetime, seen datetime, due datetime',
+        "1, 1.2345, 1, '2024-01-01 10:00', '2024-01-01 10:00', '2024-01-01 10:00'",
+      ),
+    ],
+    [
+      'postgres',
+      table(
+        'id int PRIMARY KEY, total numeric(9,2), fee numeric(9,2), made timestamptz, seen timestamptz, due timestamptz',
+        "1, 1.2345, 1, '2024-01-01 10:00Z', '2024-01-01 10:00Z', '2024-01-01 10:00+02'",
+      ),
+    ],
+  );
+  expect((await compare(a, b)).findings.map(({ summary }) => summary).sort()).toEqual([
+    't.due is shifted by -2h on B in 1 row',
+    't.fee keeps fewer decimal places on B: it is decimal(9,4) on A and numeric(9,2) on B',
+    't.made gains a time zone on B: it is datetime on A and timestamp with time zone on B, and its times are taken as UTC',
+    't.total is rounded to 2 places on B in 1 row: it is decimal(9,4) on A and numeric(9,2) on B',
+  ]);
+});
+
+test.for(['sqlite', 'mysql'])(
+  'Padding is no change from a char(n) of %s, but is from a varchar',
+  async (engine, context) => {
+    const table = (type) =>
+      `CREATE TABLE t (code char(4) PRIMARY KEY, kind char(4), name ${type}); INSERT INTO t VALUES ('a', 'x', 'n'), ('b', ' y', NULL)`;
+    const [a, b] = await sides(
+      context,
+      [engine, table('varchar(4)')],
+      ['postgres', `${table('char(4)')}; UPDATE t SET kind = 'y' WHERE code = 'b'`],
+    );
+    const { summaries, notCompared } = await compare(a, b);
+    expect(summaries).toEqual(['t.kind is trimmed on B in 1 row', 't.name is padded with spaces on B in 1 row']);
+    expect(notCompared.join()).toContain('pads a char(n)');
+  },
+);
 
 test('A card number is hidden in any column', async (context) => {
   const table = (rows) => `CREATE TABLE t (id INTEGER PRIMARY KEY, ref TEXT, n BIGINT, note TEXT); ${rows}`;

@@ -39,6 +39,12 @@ const asBit: Respelling = (text) => {
   return truth ? Number(truth[1] !== undefined) : asNumber(text);
 };
 
+function withoutPadding(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === ' ') end--;
+  return text.slice(0, end);
+}
+
 const OF_TEXT: Partial<Record<Family, Respelling>> = {
   time: asTime,
   timestamp: asTime,
@@ -59,6 +65,7 @@ const OF_NUMBERS: Partial<Record<Family, Respelling>> = {
 function respellingOf(own: CellType, other: CellType | undefined, retyped: boolean): Respelling | undefined {
   if (!own.loose && own.family !== 'text') return OF_TEXT[own.family] ?? OF_NUMBERS[own.family];
   if (!other) return undefined;
+  if (own.padded && other.padded) return withoutPadding;
   const asText = other.loose && !(own.family === 'json' && other.family === 'json') ? undefined : OF_TEXT[other.family];
   return asText ?? (retyped && own.family === 'text' ? OF_NUMBERS[other.family] : undefined);
 }

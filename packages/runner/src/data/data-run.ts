@@ -17,6 +17,7 @@ import {
   tableEndpoint,
   UserError,
 } from '#core';
+import { withoutRestated } from '#core/rows';
 import { type Database, LaunchError, type Snapshot } from '#targets';
 import { type RunSetup, tellOfExpired } from '../announce.js';
 import { compareRows } from './rows/compare-rows.js';
@@ -122,7 +123,7 @@ async function compare(a: Opened, b: Opened | LaunchError, setup: DataSetup, red
     const whole = {
       ...judgement,
       unverified: judgement.unverified ?? unverified,
-      differences: [...differences, ...judgement.differences],
+      differences: withoutRestated(differences, judgement.differences),
     };
     report(tableEvent(pair.name, whole, sides, setup, redactor));
     scope.rows.a += rows?.a ?? 0;

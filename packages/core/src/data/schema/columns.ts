@@ -117,9 +117,12 @@ export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remar
   };
   const isUnheld =
     isFreeText && sides.b.dialect === 'sqlite' && sides.a.dialect !== 'sqlite' && b.type.length !== undefined;
+  const isPaddedOnce =
+    a.type.padded && b.type.padded && (sides.a.dialect === 'postgres') !== (sides.b.dialect === 'postgres');
   return [
     compareTypes(name, types, { a: sides.a.dialect, b: sides.b.dialect }),
     isUnheld ? 'lengths, which SQLite does not enforce' : undefined,
+    isPaddedOnce ? 'the spaces that PostgreSQL pads a char(n) with for its clients' : undefined,
     nulls,
     compareValues(pair, values, sides),
     isFreeText ? compareLetterCase(pair, sides) : undefined,
