@@ -1,4 +1,3 @@
-import { relative, sep } from 'node:path';
 import {
   type Case,
   type CaseInput,
@@ -11,7 +10,7 @@ import {
   splitSource,
   UserError,
 } from '#core';
-import { findInputs, flowsOf, type InputFile, readCases, redactedCases } from '#inputs';
+import { findInputs, flowsOf, type InputFile, placeOf, readCases, redactedCases } from '#inputs';
 import { filledGoldens } from './filled-goldens.js';
 import { inputAt, isLarge, readAnew } from './input-cache.js';
 import type { Project } from './project.js';
@@ -68,7 +67,7 @@ export async function unrecorded(project: Project): Promise<string[]> {
   const goldens = groupBy(project.goldens.all, ({ golden }) => splitSource(golden.source).input);
   const paths = await Promise.all((config.inputs ?? []).map((input) => findInputs(input, root, project.search)));
   const notices: string[] = [];
-  for (const source of distinct(paths.flat()).map((path) => relative(root, path).replaceAll(sep, '/'))) {
+  for (const source of distinct(paths.flat()).map((path) => placeOf(path, root))) {
     const held = goldens.get(source)?.flatMap(({ golden }) => golden.cases) ?? [];
     // A log grows by itself, and its goldens were only ever a sample of it.
     if (isLarge(project, source) || (held.length > 0 && LOG.test(source))) {
@@ -77,7 +76,7 @@ export async function unrecorded(project: Project): Promise<string[]> {
     }
     const file = await inputAt(project, source);
     const cases = file
-      ? redactedCases(file).filter(({ standIn, origin }) => !standIn && !(file.namesTarget && origin))
+      ? redactedCases(file).filter(({ lacksBody, origin }) => !lacksBody && !(file.namesTarget && origin))
       : [];
     const names = new Set(held.map(({ name }) => name));
     // Requests to other origins are rightly absent, so a file with several is judged by whether it has a golden at all.

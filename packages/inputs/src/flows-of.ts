@@ -14,8 +14,7 @@ import {
 } from '#core';
 import { summariseSkips } from './captures/skips.js';
 import { describeOrigins, hostsOf, isOf, migratedHost, movedHeaders, type OriginChoice } from './origins.js';
-import type { InputFile } from './read-inputs.js';
-import type { ReadCase } from './reader.js';
+import type { InputFile, ReadCase } from './reader.js';
 
 /** Cases with their secrets as placeholders, which is how they are shown and named. */
 export function redactedCases({ cases, secrets }: Pick<InputFile, 'cases' | 'secrets'>): (Case & ReadCase)[] {
@@ -57,7 +56,7 @@ export function flowsOf(file: InputFile, choice: OriginChoice): { flows: Flow[];
     });
   const base =
     choice.a && URL.canParse(withAnyPort(choice.a)) ? new URL(withAnyPort(choice.a)).pathname.replace(/\/$/, '') : '';
-  const own = redactedCases(file).flatMap(({ origin, part, line: _, standIn: __, ...read }, index) => {
+  const own = redactedCases(file).flatMap(({ origin, part, line: _, lacksBody: __, ...read }, index) => {
     if (!isOf(host, origin)) return [];
     const { request } = file.cases[index] as ReadCase;
     // The target adds its base path again.

@@ -1,15 +1,18 @@
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync } from 'node:fs';
-import { extname } from 'node:path';
+import { extname, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream';
 import { constants, createGunzip, gunzipSync } from 'node:zlib';
 import { entryOf, messageOf, notUtf8, textOfFile, UserError } from '#core';
-import { type JsonPath, jsonFault, linesAtDepth } from './json-lines.js';
+import { type JsonPath, jsonFault, linesAtDepth } from './json-places.js';
 
 const LARGEST_FILE = 256 * 1024 * 1024;
 const HEAD = 64 * 1024;
 /** A streamed line is cut off after this many bytes. */
 const LONGEST_LINE = 1024 * 1024;
 const UTF16_MARK = /^(?:\xff\xfe|\xfe\xff)/;
+
+/** A path from the project's root, with forward slashes, as messages and goldens have it. */
+export const placeOf = (path: string, root: string): string => relative(root, path).split(sep).join('/');
 
 /** A user's file, read only as far as a reader asks. One whose name ends in `.gz` is unpacked on the way. */
 export class InputText {

@@ -1,5 +1,5 @@
 import { entryOf, type Header, type HttpRequest, plural, UserError, withAnyPort, withOwnOrigin } from '#core';
-import type { InputFile } from './read-inputs.js';
+import type { InputFile } from './reader.js';
 
 export interface OriginChoice {
   /** From `--origin`. */

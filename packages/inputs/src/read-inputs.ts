@@ -1,17 +1,12 @@
 import { statSync } from 'node:fs';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import { distinct, type Endpoints, listed, UserError } from '#core';
-import { InputText } from './input-text.js';
-import type { Reader, ReadFile, Specs } from './reader.js';
-import { withoutNeedlessStandIns } from './stand-ins.js';
+import { InputText, placeOf } from './input-text.js';
+import { withoutCoveredLoggedWrites } from './logged-writes.js';
+import type { InputFile, Reader, Specs } from './reader.js';
 
 export const SQL_FILES = '**/*.sql{,.gz}';
 const NEVER_INPUTS = ['**/node_modules/**', '**/.equiv/**', '**/*.golden.json'];
-
-export interface InputFile extends ReadFile {
-  /** Its path from the project's root, with forward slashes. */
-  source: string;
-}
 
 export interface InputOptions {
   root: string;
@@ -93,7 +88,7 @@ async function readInput(
   path: string,
   { root, from: _, ignore: __, variables = {}, readers = [], ...rest }: InputOptions,
 ): Promise<InputFile> {
-  const source = relative(root, path).split(sep).join('/');
+  const source = placeOf(path, root);
   const input = new InputText(path, source);
   const reader = readerOf(input, [...readers, ...(await builtIn())]);
   if (reader)
@@ -112,5 +107,5 @@ export async function readInputs(inputs: readonly string[], options: InputOption
   }
   const files: InputFile[] = [];
   for (const path of distinct(paths)) files.push(await readInput(path, options));
-  return withoutNeedlessStandIns(files, options.endpoints);
+  return withoutCoveredLoggedWrites(files, options.endpoints);
 }

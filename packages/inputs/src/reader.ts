@@ -9,8 +9,8 @@ export interface ReadCase extends Omit<Case, 'name' | 'named'> {
   /** Which of the file's flows it belongs to, such as a client or an endpoint. Default: the file is one flow. */
   part?: string;
   line: number;
-  /** It only shows that its endpoint is in use, and gives way to a whole request to that endpoint in another input. */
-  standIn?: true;
+  /** A logged write. It only shows that its endpoint is in use, and gives way to a whole request to that endpoint in another input. */
+  lacksBody?: true;
 }
 
 /** An entry that is not a request. */
@@ -35,6 +35,11 @@ export interface ReadFile {
   generated: Record<string, string>;
   /** The values of the variables that are named like secrets. */
   secrets: Record<string, string>;
+}
+
+export interface InputFile extends ReadFile {
+  /** Its path from the project's root, with forward slashes. */
+  source: string;
 }
 
 /** What the project knows that bears on an OpenAPI file. */

@@ -9,7 +9,8 @@ const REPLAYED = new Set(METHODS.filter((method) => method !== 'CONNECT'));
 /** What spoke of the captured connection, its proxies and its client's address. */
 const OF_THE_HOP =
   /^(?:host|connection|keep-alive|te|upgrade|expect|content-length|transfer-encoding|http2-settings|alt-used|proxy-.*|forwarded|x-forwarded-(?:for|host|port|server)|x-real-ip)$/i;
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+/** A method, or the name of a header. */
+export const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const READABLE_CODING = /^\s*(?:gzip|deflate|br|identity)\b/i;
 
 export const WEBSOCKET: NoRequest = 'it opens a WebSocket';

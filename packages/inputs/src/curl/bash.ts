@@ -20,6 +20,7 @@ const ESCAPES: Partial<Record<string, string>> = {
 /** Stands for the output of `$(…)`. */
 export const OUTPUT = '$(…)';
 const DEEPEST = 16;
+const WRITE_IT = 'Write the value, or use a variable and pass it with --var';
 
 /** A byte that is no ASCII character is held as a lone surrogate, which no text has. */
 const byte = (code: number): string => String.fromCharCode(code < 0x80 ? code : 0xdc00 + (code & 0xff));
@@ -65,10 +66,7 @@ class Bash extends Cursor {
     const inner = new Bash(this.text, this.at, this.prompted, this.depth + 1);
     this.command.inner.set(this.command.words.length, inner.statement().commands);
     this.at = inner.at;
-    this.fail(
-      'it holds $(…), and equiv runs no shell command',
-      'Write the value, or use a variable and pass it with --var',
-    );
+    this.fail('it holds $(…), and equiv runs no shell command', WRITE_IT);
     return OUTPUT;
   }
 
@@ -87,7 +85,7 @@ class Bash extends Cursor {
     if (other === undefined) return undefined;
     this.fail(
       `it holds ${other.startsWith('`') ? '`…`' : other.replace(/^(\$\{\w*).*/s, '$1…}')}, which only a shell can work out`,
-      'Write the value, or use a variable and pass it with --var',
+      WRITE_IT,
     );
     return OUTPUT;
   }

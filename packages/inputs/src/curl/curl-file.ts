@@ -1,3 +1,4 @@
+import { lineCounter } from '../line-counter.js';
 import { givenEnvironment } from '../postman/environments.js';
 import type { ReadCase, Reader } from '../reader.js';
 import { chooseEnvironment } from '../written/environment.js';
@@ -22,16 +23,6 @@ const STATEMENT = new RegExp(
 );
 const SILENT = /^(?:$|#|\/\/|::|rem\b|```|~~~|@?echo\b|set [-+]|(?:fi|done|then|do|else|esac|[{}])$)/i;
 const CMD_FILES = ['.bat', '.cmd'];
-
-/** Gives the line of each offset. It is quick for offsets that mostly grow. */
-function lineCounter(text: string, first: number): (offset: number) => number {
-  let [at, line] = [0, first];
-  return (offset) => {
-    for (; at < offset; at++) if (text[at] === '\n') line++;
-    for (; at > offset; at--) if (text[at - 1] === '\n') line--;
-    return line;
-  };
-}
 
 export interface Pasted {
   /** With `\n` for each line end. */

@@ -8,12 +8,10 @@ import type { Option } from './options.js';
 /** The content of a file, or for `-` what the command is given to read. */
 export type Read = (path: string) => Bytes;
 
+export const escapeByte = (byte: Bytes): string => `%${Buffer.from(byte, 'latin1').toString('hex').toUpperCase()}`;
+
 const formEncode = (bytes: Bytes): string =>
-  encodeAround(bytes, (plain) =>
-    plain.replace(/[^\w.~-]/g, (sign) =>
-      sign === ' ' ? '+' : `%${sign.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
-    ),
-  );
+  encodeAround(bytes, (plain) => plain.replace(/[^\w.~-]/g, (sign) => (sign === ' ' ? '+' : escapeByte(sign))));
 
 /** `content`, `=content`, `name=content`, `@file` or `name@file`. */
 export function urlEncoded(value: string, read: Read): Bytes {

@@ -6,7 +6,7 @@ import { basic, refuseAuth, withDefault } from '../written/headers.js';
 import { refuse } from '../written/unsendable.js';
 import type { Variables } from '../written/variables.js';
 import { bytesOf } from './bash.js';
-import { dataOf, partOf, type Read, urlEncoded } from './data.js';
+import { dataOf, escapeByte, partOf, type Read, urlEncoded } from './data.js';
 import { lastOf, type Option, type Transfer, valuesOf } from './options.js';
 
 const isData = ([name]: Option): boolean => /^(?:data|json)/.test(name);
@@ -112,11 +112,7 @@ export function requestOf(transfer: Transfer, target: string, read: Read, variab
     bytes = data;
     add('Content-Type', last('json') === undefined ? 'application/x-www-form-urlencoded' : 'application/json');
   } else if (data) query.unshift(data);
-  const added = query
-    .join('&')
-    .replace(/\{\{[^{}]+\}\}|[^\x21-\x7e]/g, (it) =>
-      it.length > 1 ? it : `%${Buffer.from(it, 'latin1').toString('hex').toUpperCase()}`,
-    );
+  const added = query.join('&').replace(/\{\{[^{}]+\}\}|[^\x21-\x7e]/g, (it) => (it.length > 1 ? it : escapeByte(it)));
   if (added) url += (url.endsWith('?') ? '' : url.includes('?') ? '&' : '?') + added;
   return { method: methodOf(transfer), url, headers, ...(bytes === undefined ? {} : asBody(bytes)) };
 }

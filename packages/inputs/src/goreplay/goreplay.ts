@@ -62,7 +62,6 @@ export const goReplayReader: Reader = {
     const waiting = new Map<string, { exchange: Exchange; size: number }>();
     const held = { first: 0, waiting: 0 };
     let firstSampled: number | undefined;
-
     let inSessions: ReadCase[] | undefined;
 
     /** Done before anything later is sampled, so that the sample is taken in the order of the file. */

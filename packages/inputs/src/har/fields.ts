@@ -1,15 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { asBytes, type Header, LIMITS } from '#core';
-import { itemsOf, type Loose, stringOf } from '../captures/loose.js';
+import { type Entries, itemsIn, scalarIn } from '../loose.js';
 
 /** Some tools join the values of a repeated header with line ends, and some list them. */
-export function headersOf(message: Loose): Header[] {
-  return itemsOf(message.headers).flatMap(({ name, value }) =>
+export function headersOf(message: Entries): Header[] {
+  return itemsIn(message.headers).flatMap(({ name, value }) =>
     [value]
       .flat()
-      .flatMap((one) => stringOf(one).split(/\r?\n/))
-      .map((one): Header => [stringOf(name), asBytes(one)]),
+      .flatMap((one) => scalarIn(one).split(/\r?\n/))
+      .map((one): Header => [scalarIn(name), asBytes(one)]),
   );
 }
 
@@ -22,9 +22,9 @@ function attached(name: string, folder: string): Buffer | undefined {
 }
 
 /** The bytes of a `postData` or a `content`. */
-export function bytesOf({ text, encoding, _encoding, _file }: Loose, folder: string): Buffer | undefined {
-  if (stringOf(text) !== '')
-    return Buffer.from(stringOf(text), (encoding ?? _encoding) === 'base64' ? 'base64' : 'utf8');
+export function bytesOf({ text, encoding, _encoding, _file }: Entries, folder: string): Buffer | undefined {
+  if (scalarIn(text) !== '')
+    return Buffer.from(scalarIn(text), (encoding ?? _encoding) === 'base64' ? 'base64' : 'utf8');
   // Playwright names such a file by the SHA-1 of its content. No other file is ever sent for a HAR's asking.
-  return /(?:^|\/)[\da-f]{40}(?:\.\w+)?$/.test(stringOf(_file)) ? attached(stringOf(_file), folder) : undefined;
+  return /(?:^|\/)[\da-f]{40}(?:\.\w+)?$/.test(scalarIn(_file)) ? attached(scalarIn(_file), folder) : undefined;
 }

@@ -1,6 +1,5 @@
 import { asBytes, type Header, headerOf, type Observation, queryOf, UserError, unobserved, withoutHeader } from '#core';
 import { asRead, type Exchange, linkedCases } from '../captures/exchanges.js';
-import { fieldsOf, itemsOf, type Loose, stringOf } from '../captures/loose.js';
 import {
   bodyOf,
   type NoRequest,
@@ -11,39 +10,40 @@ import {
   whyNotReplayed,
 } from '../captures/request.js';
 import type { InputText } from '../input-text.js';
+import { type Entries, entriesIn, itemsIn, scalarIn } from '../loose.js';
 import type { ReadContext, Reader, Skipped } from '../reader.js';
 import { bytesOf, headersOf } from './fields.js';
 import { postDataOf } from './post-data.js';
 
-const cookiesOf = (message: Loose): string[] =>
-  itemsOf(message.cookies).map(({ name, value }) => asBytes(`${stringOf(name)}=${stringOf(value)}`));
+const cookiesOf = (message: Entries): string[] =>
+  itemsIn(message.cookies).map(({ name, value }) => asBytes(`${scalarIn(name)}=${scalarIn(value)}`));
 
 /** HTTP/2 sends each cookie as a header of its own, and some tools list cookies only apart from the headers. */
-function withOneCookieHeader(headers: readonly Header[], request: Loose): Header[] {
+function withOneCookieHeader(headers: readonly Header[], request: Entries): Header[] {
   const sent = headers.flatMap(([name, value]) => (name.toLowerCase() === 'cookie' ? [value] : []));
   const cookie = (sent.length > 0 ? sent : cookiesOf(request)).join('; ');
   return [...withoutHeader(headers, 'cookie'), ...(cookie ? [['Cookie', cookie] as const] : [])];
 }
 
 /** A capture's URL holds its query. A HAR that was written as a script may have it in `queryString` instead. */
-function withQuery(url: string, { request, response }: Loose): string {
+function withQuery(url: string, { request, response }: Entries): string {
   if (url.includes('?') && response) return url;
   const present = new URLSearchParams(queryOf(url));
-  const absent = itemsOf(fieldsOf(request).queryString)
-    .map(({ name, value }): [string, string] => [stringOf(name), stringOf(value)])
+  const absent = itemsIn(entriesIn(request).queryString)
+    .map(({ name, value }): [string, string] => [scalarIn(name), scalarIn(value)])
     .filter(([name]) => name !== '' && !present.has(name));
   return absent.length === 0 ? url : `${url}${url.includes('?') ? '&' : '?'}${new URLSearchParams(absent)}`;
 }
 
-function answerOf(response: Loose, folder: string): Observation {
+function answerOf(response: Entries, folder: string): Observation {
   const status = Number(response.status);
   if (!(status >= 200)) return unobserved('the capture has no answer');
-  const content = fieldsOf(response.content);
+  const content = entriesIn(response.content);
   // A HAR holds a body decoded, whatever its headers say.
   const headers = withoutHeader(headersOf(response), 'content-encoding').map(
     ([name, value]): Header => [name.toLowerCase(), value],
   );
-  const type = (headerOf(headers, 'content-type') ?? stringOf(content.mimeType)).replace(/;\s*charset=[^;]*/i, '');
+  const type = (headerOf(headers, 'content-type') ?? scalarIn(content.mimeType)).replace(/;\s*charset=[^;]*/i, '');
   const cookies = headerOf(headers, 'set-cookie') === undefined ? cookiesOf(response) : [];
   return {
     kind: 'answer',
@@ -59,9 +59,9 @@ function answerOf(response: Loose, folder: string): Observation {
   };
 }
 
-function readEntry(entry: Loose, line: number, { file, folder }: ReadContext): Exchange | NoRequest {
-  const [request, response] = [fieldsOf(entry.request), fieldsOf(entry.response)];
-  const [method, written] = [stringOf(request.method).toUpperCase(), stringOf(request.url).trim()];
+function readEntry(entry: Entries, line: number, { file, folder }: ReadContext): Exchange | NoRequest {
+  const [request, response] = [entriesIn(entry.request), entriesIn(entry.response)];
+  const [method, written] = [scalarIn(request.method).toUpperCase(), scalarIn(request.url).trim()];
   const captured = headersOf(request);
   const scheme = /^([a-z][a-z\d+.-]{1,30}):/i.exec(written)?.[1]?.toLowerCase();
   if (scheme === 'ws' || scheme === 'wss' || response.status === 101 || opensWebSocket(captured)) return WEBSOCKET;
@@ -84,18 +84,18 @@ function readEntry(entry: Loose, line: number, { file, folder }: ReadContext): E
   };
 }
 
-function entriesOf(input: InputText): { entry: Loose; line: number }[] {
-  const top = fieldsOf(input.json);
-  const { entries } = fieldsOf(top.log);
+function entriesOf(input: InputText): { entry: Entries; line: number }[] {
+  const top = entriesIn(input.json);
+  const { entries } = entriesIn(top.log);
   if (Array.isArray(entries))
-    return itemsOf(entries).map((entry, index) => ({ entry, line: input.lineOf(['log', 'entries', index]) }));
+    return itemsIn(entries).map((entry, index) => ({ entry, line: input.lineOf(['log', 'entries', index]) }));
   if (top.method && top.url) return [{ entry: { request: top }, line: input.lineOf([]) }];
   throw new UserError('this is not a HAR: it has no log.entries', { place: input.place });
 }
 
 /** Tools write entries as they end, or the newest first. Where one has no time, the file's order is all there is. */
-function inOrderOfTime<Item extends { entry: Loose }>(items: readonly Item[]): readonly Item[] {
-  const timed = items.map((item) => ({ item, time: Date.parse(stringOf(item.entry.startedDateTime)) }));
+function inOrderOfTime<Item extends { entry: Entries }>(items: readonly Item[]): readonly Item[] {
+  const timed = items.map((item) => ({ item, time: Date.parse(scalarIn(item.entry.startedDateTime)) }));
   if (timed.some(({ time }) => Number.isNaN(time))) return items;
   return timed.sort((one, other) => one.time - other.time).map(({ item }) => item);
 }

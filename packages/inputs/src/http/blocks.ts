@@ -27,10 +27,6 @@ export interface Block {
   stray?: Line;
 }
 
-export function isKnownMethod(method: string): boolean {
-  return METHODS.split('|').includes(method);
-}
-
 export interface Blocks {
   blocks: Block[];
   /** Variables after the last request. */
@@ -69,6 +65,8 @@ const BRACED_SCRIPT = /^\{\{(?:[@+][\w +]*)?\s*$/;
 const AFTER_BODY = new RegExp(
   String.raw`^(?:>\s*\{%|>>!? |> \S+\.(?:[cm]?js|ts|lua)\s*$|<> |\?\? |HTTP/[\d.]+ \d{3})|${BRACED_SCRIPT.source}`,
 );
+
+export const isKnownMethod = (method: string): boolean => METHODS.split('|').includes(method);
 
 /** The index after the line, from `at` on, that matches `end`. */
 function past(lines: readonly Line[], at: number, end: RegExp): number {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { ParseError } from 'jsonc-parser';
-import { entryOf, jsonc, UserError } from '#core';
-import { fieldsOf } from '../captures/loose.js';
-import { InputText } from '../input-text.js';
+import { entryOf, jsonc, lineAt, UserError } from '#core';
+import { InputText, placeOf } from '../input-text.js';
+import { entriesIn } from '../loose.js';
 import { givenEnvironment } from '../postman/environments.js';
 import type { ReadContext } from '../reader.js';
 import type { Environments, Setting, Settings } from '../written/environment.js';
@@ -26,7 +26,7 @@ export const isEditorEnvironment = ({ path }: InputText): boolean =>
 function nearest(name: string, { folder, root }: ReadContext): InputText | undefined {
   for (let at = folder; ; at = dirname(at)) {
     const path = join(at, name);
-    if (existsSync(path)) return new InputText(path, relative(root, path).split(sep).join('/'));
+    if (existsSync(path)) return new InputText(path, placeOf(path, root));
     if (!at.startsWith(root + sep)) return undefined;
   }
 }
@@ -34,15 +34,16 @@ function nearest(name: string, { folder, root }: ReadContext): InputText | undef
 function environmentsIn(input: InputText): unknown {
   const errors: ParseError[] = [];
   const value = jsonc().parse(input.text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (input.path.endsWith('settings.json')) return fieldsOf(value)['rest-client.environmentVariables'];
+  if (input.path.endsWith('settings.json')) return entriesIn(value)['rest-client.environmentVariables'];
   if (!errors[0]) return value;
-  const line = input.text.slice(0, errors[0].offset).split('\n').length;
-  throw new UserError('the environment file is not JSON', { place: `${input.place}:${line}` });
+  throw new UserError('the environment file is not JSON', {
+    place: `${input.place}:${lineAt(input.text, errors[0].offset)}`,
+  });
 }
 
 /** JetBrains reaches into an object by a path, as in `{{client.hosts[0]}}`. */
 function addSetting(settings: Settings, name: string, value: unknown, hidden: Setting['hidden']): void {
-  const { provider } = fieldsOf(value);
+  const { provider } = entriesIn(value);
   if (provider) settings.set(name, { text: '', fault: `comes from ${provider}, which equiv does not read` });
   else if (typeof value !== 'object' || value === null) settings.set(name, { text: `${value ?? ''}`, hidden });
   else
@@ -55,10 +56,10 @@ export function editorEnvironments(context: ReadContext): Environments {
   const all = new Map<string, Settings>();
   for (const [name, hidden] of FILES) {
     const input = nearest(name, context);
-    for (const [environment, variables] of Object.entries(fieldsOf(input && environmentsIn(input)))) {
+    for (const [environment, variables] of Object.entries(entriesIn(input && environmentsIn(input)))) {
       if (RESERVED.test(environment)) continue;
       const settings = entryOf(all, environment, (): Settings => new Map());
-      for (const [variable, value] of Object.entries(fieldsOf(variables)))
+      for (const [variable, value] of Object.entries(entriesIn(variables)))
         if (!RESERVED.test(variable)) addSetting(settings, variable, value, hidden);
     }
   }

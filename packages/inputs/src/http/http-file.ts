@@ -8,7 +8,7 @@ import { asBody, bytesOfFile } from '../written/body.js';
 import { environmentAsInput } from '../written/environment.js';
 import { basic, refuseAuth } from '../written/headers.js';
 import { includedFile } from '../written/included-file.js';
-import { splitTarget, withPlainHost } from '../written/target.js';
+import { splitWrittenUrl, withPlainHost } from '../written/target.js';
 import { atLine, attempt, refuse, Unsendable } from '../written/unsendable.js';
 import type { Variables } from '../written/variables.js';
 import { WrittenFile } from '../written/written-file.js';
@@ -107,7 +107,7 @@ function addRequest(block: Block, file: WrittenFile, scripts: Scripts): ReadCase
     );
   });
   if (host && target.text === '*')
-    read.origin = splitTarget(withPlainHost(variables.sketch(host.value), variables)).origin;
+    read.origin = splitWrittenUrl(withPlainHost(variables.sketch(host.value), variables)).origin;
   return read;
 }
 

@@ -67,7 +67,7 @@ class LogReader {
     const advice = 'Add a whole request for each such endpoint to another input, and record both together';
     return {
       ...item,
-      standIn: true,
+      lacksBody: true,
       problem: `${this.input.place}: a log does not hold the bodies of requests\n${advice}`,
     };
   }

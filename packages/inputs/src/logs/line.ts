@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { asBytes, type Header } from '#core';
-import { fieldsOf, type Loose, stringOf } from '../captures/loose.js';
 import type { NoRequest } from '../captures/request.js';
+import { type Entries, entriesIn, scalarIn } from '../loose.js';
 import { type Logged, NOT_A_REQUEST, splitRequestLine } from './logged.js';
 import { readTextLine } from './text-line.js';
 
@@ -18,15 +18,15 @@ const NAMES = {
 /** The logged headers that shape an answer. Credentials are blanked in logs, and are never taken from one. */
 const WISHES = ['Accept', 'Accept-Language', 'Range'];
 
-function pick(fields: Loose, names: readonly string[]): string | undefined {
+function pick(fields: Entries, names: readonly string[]): string | undefined {
   for (const name of names) {
-    const value = stringOf(fields[name]);
+    const value = scalarIn(fields[name]);
     if (value !== '' && value !== '-') return value;
   }
   return undefined;
 }
 
-function parsed(bytes: Buffer): Loose | undefined {
+function parsed(bytes: Buffer): Entries | undefined {
   try {
     return JSON.parse(bytes.toString());
   } catch {
@@ -41,16 +41,16 @@ function readJsonLine(text: string): Logged | NoRequest | undefined {
   if (!top) return undefined;
   // Docker's own files wrap each line that a container wrote.
   if (typeof top.log === 'string') return readLine(asBytes(top.log.trimEnd()));
-  const request = typeof top.request === 'object' ? fieldsOf(top.request) : top;
-  const line = splitRequestLine(stringOf(top.request));
+  const request = typeof top.request === 'object' ? entriesIn(top.request) : top;
+  const line = splitRequestLine(scalarIn(top.request));
   const [method, path] = [line?.method ?? pick(request, NAMES.method), line?.target ?? pick(request, NAMES.target)];
   const status = pick(top, NAMES.status);
   if (!method || !path || !status || !pick(top, NAMES.time)) return NOT_A_REQUEST;
   // Caddy's error log repeats the requests of its access log.
-  if (stringOf(top.logger).startsWith('http.log.error')) return NOT_A_REQUEST;
+  if (scalarIn(top.logger).startsWith('http.log.error')) return NOT_A_REQUEST;
   if (path.includes('\ufffd') && !isUtf8(bytes)) return 'its URL is not UTF-8';
   const query = path.includes('?') ? undefined : pick(request, NAMES.query);
-  const logged = fieldsOf(request.headers);
+  const logged = entriesIn(request.headers);
   const received = pick(top, NAMES.received);
   return {
     method: method.toUpperCase(),
@@ -61,7 +61,7 @@ function readJsonLine(text: string): Logged | NoRequest | undefined {
     // Caddy counts the bytes that were read, and a handler may have answered without reading any.
     received: Number(logged['Content-Length'] ?? (logged['Content-Type'] ? Number.NaN : received)),
     headers: WISHES.flatMap((name): Header[] =>
-      Array.isArray(logged[name]) ? [[name, asBytes(logged[name].map(stringOf).join(', '))]] : [],
+      Array.isArray(logged[name]) ? [[name, asBytes(logged[name].map(scalarIn).join(', '))]] : [],
     ),
   };
 }

@@ -9,9 +9,9 @@ import {
   mapRequest,
   type Operation,
 } from '#core';
+import { entriesIn, listIn } from '../loose.js';
 import { buildRequest } from './build-request.js';
 import { isSent } from './choose-values.js';
-import { entriesIn, listIn } from './document.js';
 import { type Flat, flatten, typeOf } from './flatten.js';
 import { sample } from './sample.js';
 import { sampleNumber, sampleText } from './sample-scalars.js';

@@ -1,6 +1,7 @@
 import type { Event } from 'js-yaml';
-import { lazy, UserError } from '#core';
+import { lazy, lineAt, UserError } from '#core';
 import type { InputText } from '../input-text.js';
+import { lineCounter } from '../line-counter.js';
 
 const yaml = lazy<typeof import('js-yaml')>('js-yaml');
 
@@ -8,15 +9,6 @@ const MOST_VALUES = 20_000_000;
 const DEEPEST = 300;
 /** As deep as `paths`, a path, `additionalOperations` and a method. */
 const DEEPEST_KEY = 4;
-
-/** A mapping in a file that has not been validated. */
-export type Entries = Record<string, unknown>;
-
-export const isEntries = (value: unknown): value is Entries =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-export const entriesIn = (value: unknown): Entries => (isEntries(value) ? value : {});
-export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 /** One parsed file of an OpenAPI description. */
 export interface Document {
@@ -32,7 +24,7 @@ function keyLines(text: string, events: readonly Event[]): Map<string, number> {
   const { EVENT_ID, getScalarValue } = yaml();
   const lines = new Map<string, number>();
   const open: { children: number; keyed: boolean; key: string }[] = [];
-  let [line, lineEnd] = [1, text.indexOf('\n')];
+  const lineOf = lineCounter(text);
   for (const event of events) {
     if (event.type === EVENT_ID.POP) open.pop();
     if (event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) continue;
@@ -43,8 +35,7 @@ function keyLines(text: string, events: readonly Event[]): Map<string, number> {
     if (event.type !== EVENT_ID.SCALAR || !isKey || open.length > DEEPEST_KEY) continue;
     parent.key = getScalarValue(text, event);
     if (!/paths$|webhooks$/.test(open[0]?.key ?? '')) continue;
-    for (; lineEnd >= 0 && lineEnd < event.valueStart; line++) lineEnd = text.indexOf('\n', lineEnd + 1);
-    lines.set(open.map(({ key }) => key).join('\n'), line);
+    lines.set(open.map(({ key }) => key).join('\n'), lineOf(event.valueStart));
   }
   return lines;
 }
@@ -81,7 +72,7 @@ export function parseDocument(input: InputText): Document {
     const lines = keyLines(text, events);
     const lineOf = (...keys: string[]): number =>
       keys.length === 0 ? 1 : (lines.get(keys.join('\n')) ?? lineOf(...keys.slice(0, -1)));
-    const lineWith = (part: string): number => text.slice(0, Math.max(0, text.indexOf(part))).split('\n').length;
+    const lineWith = (part: string): number => lineAt(text, Math.max(0, text.indexOf(part)));
     return { input, value, lineOf, lineWith };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;

@@ -1,5 +1,5 @@
 import { type ApiSpec, distinct, type JsonSchema } from '#core';
-import { type Entries, entriesIn, listIn } from './document.js';
+import { type Entries, entriesIn, listIn } from '../loose.js';
 
 /** What one value has to be, with every `$ref` and `allOf` merged in and one of each choice taken. */
 export interface Flat extends Entries {

@@ -1,9 +1,9 @@
 import type { ApiSpec, Operation, Parameter } from '#core';
+import { entriesIn } from '../loose.js';
 import type { ReadCase } from '../reader.js';
 import { buildRequest } from './build-request.js';
 import { chooseValues, exampleNames } from './choose-values.js';
 import type { Credentials } from './credentials.js';
-import { entriesIn } from './document.js';
 import type { Feeder, Feeders } from './feeders.js';
 import { Later } from './write-value.js';
 

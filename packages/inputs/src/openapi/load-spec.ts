@@ -1,6 +1,7 @@
 import { type ApiSpec, encodeUrl, type Operation, type Parameter, UserError } from '#core';
 import type { InputText } from '../input-text.js';
-import { type Document, type Entries, entriesIn, listIn, parseDocument, textIn } from './document.js';
+import { type Entries, entriesIn, listIn, textIn } from '../loose.js';
+import { type Document, parseDocument } from './document.js';
 import { linksOf } from './links.js';
 import { Messages, placeIn } from './messages.js';
 import { type Located, References } from './references.js';

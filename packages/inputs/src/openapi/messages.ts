@@ -1,5 +1,6 @@
 import type { Content, Examples, JsonSchema, Operation, Parameter, Style } from '#core';
-import { type Document, type Entries, entriesIn, isEntries, listIn, textIn } from './document.js';
+import { type Entries, entriesIn, isEntries, listIn, textIn } from '../loose.js';
+import type { Document } from './document.js';
 import type { Located, References } from './references.js';
 import type { Schemas } from './schemas.js';
 

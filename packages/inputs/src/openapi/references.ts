@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { type ApiSpec, entryOf, percentDecode } from '#core';
-import { InputText } from '../input-text.js';
-import { type Document, type Entries, entriesIn, isEntries, parseDocument } from './document.js';
+import { InputText, placeOf } from '../input-text.js';
+import { type Entries, entriesIn, isEntries } from '../loose.js';
+import { type Document, parseDocument } from './document.js';
 
 export const EXTENSIONS = ['.yaml', '.yml', '.json'];
 
@@ -12,7 +13,8 @@ export interface Located<Value = unknown> {
   document: Document;
 }
 
-export const placeOf = (path: string, root: string): string => relative(root, path).split(sep).join('/');
+/** One step of a JSON pointer in a URL's fragment. */
+export const pointerKey = (step: string): string => percentDecode(step).replaceAll('~1', '/').replaceAll('~0', '~');
 
 /** Whether a path lies below a folder, and in no hidden one. */
 function isBelow(path: string, folder: string): boolean {
@@ -66,7 +68,7 @@ export class References {
     if (typeof document === 'string') return document;
     let { value } = document;
     for (const part of fragment.join('#').split('/').filter(Boolean)) {
-      const key = percentDecode(part).replaceAll('~1', '/').replaceAll('~0', '~');
+      const key = pointerKey(part);
       if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return 'nothing is there';
       value = (value as Entries)[key];
     }

@@ -1,5 +1,5 @@
 import type { ApiSpec, JsonSchema } from '#core';
-import { isEntries, listIn } from './document.js';
+import { isEntries, listIn } from '../loose.js';
 import { type Flat, flatten, typeOf } from './flatten.js';
 import { sampleNumber, sampleText } from './sample-scalars.js';
 

@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
 import { distinct, type JsonSchema } from '#core';
-import { type Document, type Entries, entriesIn, isEntries, listIn, textIn } from './document.js';
+import { type Entries, entriesIn, isEntries, listIn, textIn } from '../loose.js';
+import type { Document } from './document.js';
 import type { Located, References } from './references.js';
 
 const TYPES = new Set(['null', 'boolean', 'integer', 'number', 'string', 'array', 'object']);

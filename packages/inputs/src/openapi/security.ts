@@ -1,5 +1,6 @@
 import type { SecurityScheme } from '#core';
-import { type Document, type Entries, entriesIn, listIn, textIn } from './document.js';
+import { type Entries, entriesIn, listIn, textIn } from '../loose.js';
+import type { Document } from './document.js';
 import { placeIn } from './messages.js';
 import type { References } from './references.js';
 

@@ -1,4 +1,4 @@
-import { type Entries, entriesIn, listIn, textIn } from './document.js';
+import { type Entries, entriesIn, listIn, textIn } from '../loose.js';
 
 export interface Server {
   /** Empty where the address is relative. */

@@ -1,5 +1,5 @@
 import { literal, percentEncode, placeholder, type Style } from '#core';
-import { isEntries } from './document.js';
+import { isEntries } from '../loose.js';
 
 /** Stands for a value that is known only when the request is sent: a made value or a secret. */
 export class Later {

@@ -1,19 +1,19 @@
 import { asBytes, type HttpRequest, percentEncode, withoutHeader } from '#core';
-import { fieldsOf, type Loose } from '../captures/loose.js';
+import { type Entries, entriesIn } from '../loose.js';
 import { basic, refuseAuth } from '../written/headers.js';
 import { refuse } from '../written/unsendable.js';
 import { encodeAround, type Variables } from '../written/variables.js';
 import { textOf } from './json.js';
 
 /** Version 2.0 has an object of settings, and 2.1 a list of them. */
-function settingsOf(written: unknown): Loose {
+function settingsOf(written: unknown): Entries {
   return Array.isArray(written)
-    ? Object.fromEntries(written.map(fieldsOf).map(({ key, value }) => [textOf(key), value]))
-    : fieldsOf(written);
+    ? Object.fromEntries(written.map(entriesIn).map(({ key, value }) => [textOf(key), value]))
+    : entriesIn(written);
 }
 
 /** A request with the credentials that Postman would add to it. */
-export function authorized(request: HttpRequest, auth: Loose, variables: Variables): HttpRequest {
+export function authorized(request: HttpRequest, auth: Entries, variables: Variables): HttpRequest {
   const type = textOf(auth.type);
   const settings = { ...settingsOf(auth[type]) };
   const setting = (name: string, otherwise = ''): string => variables.fill(textOf(settings[name] ?? otherwise));

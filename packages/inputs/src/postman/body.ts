@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import { asBytes, type Header, type HttpRequest, jsonc, percentEncode, withoutHeader } from '#core';
-import { fieldsOf, type Loose } from '../captures/loose.js';
+import { type Entries, entriesIn } from '../loose.js';
 import { asBody, bytesOfFile, mediaTypeOf, multipart, type Part } from '../written/body.js';
 import { withDefault } from '../written/headers.js';
 import { includedFile } from '../written/included-file.js';
 import { refuse } from '../written/unsendable.js';
 import { encodeAround } from '../written/variables.js';
 import type { WrittenFile } from '../written/written-file.js';
-import { entriesOf, listOf, textOf } from './json.js';
+import { enabledIn, listOf, textOf } from './json.js';
 
 const LANGUAGES = new Map([
   ['json', 'application/json'],
@@ -35,7 +35,7 @@ function withoutComments(json: string): string {
 }
 
 /** The body of a request in any of Postman's modes, and its headers with the `Content-Type` that Postman would add. */
-export function withBody(request: HttpRequest, body: Loose, { variables, context }: WrittenFile): HttpRequest {
+export function withBody(request: HttpRequest, body: Entries, { variables, context }: WrittenFile): HttpRequest {
   const fill = (value: unknown): string => variables.fill(textOf(value));
   const sending = (type: string, bytes: string, headers: readonly Header[] = request.headers): HttpRequest => ({
     ...request,
@@ -53,19 +53,19 @@ export function withBody(request: HttpRequest, body: Loose, { variables, context
     case 'none':
       return request;
     case 'raw': {
-      const language = textOf(fieldsOf(fieldsOf(body.options).raw).language);
+      const language = textOf(entriesIn(entriesIn(body.options).raw).language);
       const text = language === 'json' ? withoutComments(textOf(content)) : textOf(content);
       return text === '' ? request : sending(LANGUAGES.get(language) ?? 'text/plain', asBytes(fill(text)));
     }
     case 'urlencoded': {
-      const pairs = entriesOf(content).map(({ key, value }) =>
+      const pairs = enabledIn(content).map(({ key, value }) =>
         [key, value].map((it) => encodeAround(fill(it), percentEncode)).join('='),
       );
       const form = typeof content === 'string' ? asBytes(fill(content)) : pairs.join('&');
       return form === '' ? request : sending('application/x-www-form-urlencoded', form);
     }
     case 'formdata': {
-      const parts = entriesOf(content).flatMap(({ key, value, type, src, contentType }): Part[] => {
+      const parts = enabledIn(content).flatMap(({ key, value, type, src, contentType }): Part[] => {
         const [name, given] = [fill(key), fill(contentType)];
         if (type !== 'file') return [{ name, content: asBytes(fill(value)), type: given }];
         return (listOf(src).length > 0 ? listOf(src) : ['']).map(fill).map((path) => ({
@@ -84,11 +84,11 @@ export function withBody(request: HttpRequest, body: Loose, { variables, context
       );
     }
     case 'file': {
-      const { src, content: inline } = fieldsOf(content);
+      const { src, content: inline } = entriesIn(content);
       return sending(fileTypeOf(textOf(src)), !src && inline ? asBytes(fill(inline)) : contentOf(fill(src)));
     }
     case 'graphql': {
-      const { query, operationName, variables: given } = fieldsOf(content);
+      const { query, operationName, variables: given } = entriesIn(content);
       const fields = [
         `"query":${JSON.stringify(fill(query))}`,
         operationName && `"operationName":${JSON.stringify(fill(operationName))}`,

@@ -1,7 +1,7 @@
 import { asBytes, groupBy, type Header, UserError } from '#core';
-import { fieldsOf, type Loose } from '../captures/loose.js';
 import type { InputText } from '../input-text.js';
-import type { JsonPath } from '../json-lines.js';
+import type { JsonPath } from '../json-places.js';
+import { type Entries, entriesIn } from '../loose.js';
 import type { Reader } from '../reader.js';
 import { type Script, Scripts } from '../scripts/scripts.js';
 import { chooseEnvironment, environmentAsInput, type Settings } from '../written/environment.js';
@@ -10,13 +10,13 @@ import { WrittenFile } from '../written/written-file.js';
 import { authorized } from './auth.js';
 import { withBody } from './body.js';
 import { isPostmanEnvironment, postmanEnvironments, settingsOf } from './environments.js';
-import { entriesOf, isEnabled, listOf, textOf } from './json.js';
+import { enabledIn, isEnabled, listOf, textOf } from './json.js';
 import { urlOf } from './url.js';
 
 /** What an item has from the collection and the folders around it. */
 interface Inherited {
   folders: string[];
-  auth: Loose;
+  auth: Entries;
   variables: Settings;
   before: Script[];
   after: Script[];
@@ -27,7 +27,7 @@ interface Inherited {
 interface Item extends Inherited {
   name: string;
   line: number;
-  request?: Loose;
+  request?: Entries;
   /** Why it is no request. */
   skipped?: string;
 }
@@ -35,21 +35,21 @@ interface Item extends Inherited {
 const WITHOUT_BODY = /^(?:GET|HEAD|COPY|PURGE|UNLOCK)$/;
 const DEEPEST_FOLDER = 32;
 
-const authIn = ({ auth }: Loose): Loose | undefined =>
-  auth && fieldsOf(auth).type !== 'inherit' ? fieldsOf(auth) : undefined;
+const authIn = ({ auth }: Entries): Entries | undefined =>
+  auth && entriesIn(auth).type !== 'inherit' ? entriesIn(auth) : undefined;
 
-function itemsIn(input: InputText, entry: Loose, path: JsonPath, outer: Inherited): Item[] {
+function itemsBelow(input: InputText, entry: Entries, path: JsonPath, outer: Inherited): Item[] {
   const scripts = (listen: string): Script[] =>
     listOf(entry.event).flatMap((written, index) => {
-      const event = fieldsOf(written);
-      const source = listOf(fieldsOf(event.script).exec ?? (typeof event.script === 'string' ? event.script : []))
+      const event = entriesIn(written);
+      const source = listOf(entriesIn(event.script).exec ?? (typeof event.script === 'string' ? event.script : []))
         .map(textOf)
         .join('\n');
       return event.listen === listen && isEnabled(event) && source.trim()
         ? [{ source, line: input.lineOf([...path, 'event', index]) }]
         : [];
     });
-  const request = typeof entry.request === 'string' ? { url: entry.request } : fieldsOf(entry.request);
+  const request = typeof entry.request === 'string' ? { url: entry.request } : entriesIn(entry.request);
   const [name, line] = [textOf(entry.name).trim(), input.lineOf(path)];
   const own: Inherited = {
     folders: outer.folders,
@@ -57,7 +57,7 @@ function itemsIn(input: InputText, entry: Loose, path: JsonPath, outer: Inherite
     variables: entry.variable ? new Map([...outer.variables, ...settingsOf(entry.variable)]) : outer.variables,
     before: [...outer.before, ...scripts('prerequest')],
     after: [...outer.after, ...scripts('test')],
-    keepsBody: Boolean(fieldsOf(entry.protocolProfileBehavior).disableBodyPruning ?? outer.keepsBody),
+    keepsBody: Boolean(entriesIn(entry.protocolProfileBehavior).disableBodyPruning ?? outer.keepsBody),
   };
   if (!isEnabled(entry)) return [{ ...own, name, line, skipped: 'it is disabled' }];
   if (!Array.isArray(entry.item))
@@ -67,11 +67,11 @@ function itemsIn(input: InputText, entry: Loose, path: JsonPath, outer: Inherite
   if (outer.folders.length > DEEPEST_FOLDER)
     throw new UserError(`folders are nested more than ${DEEPEST_FOLDER} deep`, { place: `${input.place}:${line}` });
   const inner = { ...own, folders: [...outer.folders, name] };
-  return entry.item.flatMap((child, index) => itemsIn(input, fieldsOf(child), [...path, 'item', index], inner));
+  return entry.item.flatMap((child, index) => itemsBelow(input, entriesIn(child), [...path, 'item', index], inner));
 }
 
 function headersOf(written: unknown): [string, string][] {
-  if (typeof written !== 'string') return entriesOf(written).map(({ key, value }) => [textOf(key), textOf(value)]);
+  if (typeof written !== 'string') return enabledIn(written).map(({ key, value }) => [textOf(key), textOf(value)]);
   return [...written.matchAll(/^(?!\/\/)([^:\n]+):(.*)$/gm)].map(([, name = '', value = '']) => [name, value]);
 }
 
@@ -84,10 +84,10 @@ function namesOf(items: readonly Item[]): (item: Item) => string | undefined {
   };
 }
 
-function collectionIn(input: InputText): { collection: Loose; path: JsonPath } {
-  const document = fieldsOf(input.json);
+function collectionIn(input: InputText): { collection: Entries; path: JsonPath } {
+  const document = entriesIn(input.json);
   const path = document.collection ? ['collection'] : [];
-  const collection = fieldsOf(document.collection ?? document);
+  const collection = entriesIn(document.collection ?? document);
   if (Array.isArray(collection.item)) return { collection: { ...collection, name: '' }, path };
   const { place } = input;
   if (!collection.requests) throw new UserError('the Postman collection has no "item" list', { place });
@@ -113,7 +113,7 @@ export const postmanReader: Reader = {
   read(input, context) {
     if (isPostmanEnvironment(input)) return environmentAsInput(context.file);
     const { collection, path } = collectionIn(input);
-    const items = itemsIn(input, collection, path, {
+    const items = itemsBelow(input, collection, path, {
       folders: [],
       auth: {},
       variables: new Map(),
@@ -146,7 +146,7 @@ export const postmanReader: Reader = {
           .filter(([name]) => name.trim() !== '')
           .map(([name, value]): Header => [variables.fill(name).trim(), asBytes(variables.fill(value).trim())]);
         const bare = { method, url, headers: withDefault(scripts.dress(written), 'Accept', '*/*') };
-        const body = fieldsOf(request.body);
+        const body = entriesIn(request.body);
         const sendsBody = isEnabled(body) && (item.keepsBody || !WITHOUT_BODY.test(method));
         return authorized(sendsBody ? withBody(bare, body, file) : bare, item.auth, variables);
       });

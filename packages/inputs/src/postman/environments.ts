@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { UserError } from '#core';
-import { fieldsOf, type Loose } from '../captures/loose.js';
 import { InputText } from '../input-text.js';
+import { type Entries, entriesIn } from '../loose.js';
 import type { ReadContext } from '../reader.js';
 import type { Environments, Settings } from '../written/environment.js';
-import { entriesOf, textOf } from './json.js';
+import { enabledIn, textOf } from './json.js';
 
 const SUFFIX = /(?:[._-]?(?:postman_)?(?:environment|globals))?\.json$/i;
 
@@ -20,16 +20,16 @@ export function isPostmanEnvironment(input: InputText): boolean {
 /** Of two variables with one name, the later holds. */
 export function settingsOf(variables: unknown): Settings {
   return new Map(
-    entriesOf(variables).map(({ key, id, value, type }) => [
+    enabledIn(variables).map(({ key, id, value, type }) => [
       textOf(key ?? id),
       { text: textOf(value), ...(type === 'secret' && { hidden: 'secret' as const }) },
     ]),
   );
 }
 
-function documentOf(input: InputText): Loose {
-  const document = fieldsOf(input.json);
-  return fieldsOf(document.environment ?? document);
+function documentOf(input: InputText): Entries {
+  const document = entriesIn(input.json);
+  return entriesIn(document.environment ?? document);
 }
 
 /** The environment in the file that `--env` names, if it names a file. */

@@ -1,16 +1,16 @@
 import { percentEncode } from '#core';
-import { fieldsOf } from '../captures/loose.js';
-import { entriesOf, listOf, textOf } from './json.js';
+import { entriesIn } from '../loose.js';
+import { enabledIn, listOf, textOf } from './json.js';
 
 /** A request's URL with its variables unfilled. As in Postman, its parts count for more than `raw`. */
 export function urlOf(written: unknown): string {
   if (typeof written !== 'object') return textOf(written);
-  const { raw, protocol, auth, host, port, path, query, variable } = fieldsOf(written);
-  const { user, password } = fieldsOf(auth);
+  const { raw, protocol, auth, host, port, path, query, variable } = entriesIn(written);
+  const { user, password } = entriesIn(auth);
   const segments = listOf(path).map((segment) =>
-    textOf(typeof segment === 'object' ? fieldsOf(segment).value : segment),
+    textOf(typeof segment === 'object' ? entriesIn(segment).value : segment),
   );
-  const parameters = entriesOf(query).map(({ key, value }) =>
+  const parameters = enabledIn(query).map(({ key, value }) =>
     [key, ...(value === null || value === undefined ? [] : [value])]
       .map((it) => textOf(it).replace(/[&#]/g, percentEncode))
       .join('='),
@@ -26,7 +26,7 @@ export function urlOf(written: unknown): string {
           segments.length > 0 || !host ? `/${segments.join('/').replace(/^\//, '')}` : '',
           parameters.length > 0 ? `?${parameters.join('&')}` : '',
         ].join('');
-  const values = new Map(entriesOf(variable).map(({ key, id, value }) => [textOf(key ?? id), textOf(value)]));
+  const values = new Map(enabledIn(variable).map(({ key, id, value }) => [textOf(key ?? id), textOf(value)]));
   // One that is declared with no value is left to --var.
   return whole.replace(/^[^?]*/, (start) =>
     start.replace(/(?<=\/):([^/.]+)/g, (segment, name: string) =>

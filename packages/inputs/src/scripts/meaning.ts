@@ -1,5 +1,5 @@
 import type { AnyNode, CallExpression } from 'acorn';
-import type { Key } from '#core';
+import { type Key, printPlace } from '#core';
 
 /** A part of a text that a script builds. */
 export type Piece =
@@ -32,15 +32,10 @@ export const SETTER = new RegExp(String.raw`^(?:${STORE}\.set|postman\.set(?:Env
 const HEADER = /^(?:pm\.response\.headers\.get|postman\.getResponseHeader|response\.headers\.valueOf)$/;
 const UUID = /(?:^|\.)(?:uuid\.v4|randomUUID)$/;
 
-const placeOf = (path: readonly Key[]): string =>
-  path.length === 0
-    ? 'body'
-    : `$${path.map((key) => (/^[A-Za-z_]\w*$/.test(`${key}`) ? `.${key}` : `[${JSON.stringify(key)}]`)).join('')}`;
-
 /** The text that a meaning gives where it is used as one. */
 export function piecesOf(meaning: Meaning): Piece[] | undefined {
   if (meaning.kind === 'text') return meaning.pieces;
-  if (meaning.kind === 'body') return [{ at: placeOf(meaning.path) }];
+  if (meaning.kind === 'body') return [{ at: printPlace(['body', ...meaning.path], false) }];
   if (meaning.kind === 'unknown') return undefined;
   const [, header] = /^response\.headers\.([\w-]+)$/.exec(meaning.name) ?? [];
   if (header) return [{ at: `header:${header.toLowerCase()}` }];

@@ -1,19 +1,10 @@
 import { posix } from 'node:path';
 import { queryRequest, splitSql, UserError } from '#core';
+import { lineCounter } from '../line-counter.js';
 import type { ReadCase, Reader, Skipped } from '../reader.js';
 
 /** As sqlc, Yesql and PgTyped name a query, and as `.http` files name a request. */
 const NAME = /^(?:--|#|\/\*+)\s*(?:name\s*:|@name\b\s*[:=]?|#{3,})\s*([^\s#].*?)(?:\s+:\w+)*\s*(?:\*\/|$)/im;
-
-/** Gives the line of each offset, for offsets that do not fall. */
-function lineCounter(text: string): (offset: number) => number {
-  let [line, counted] = [1, 0];
-  return (offset) => {
-    line += text.slice(counted, offset).split('\n').length - 1;
-    counted = offset;
-    return line;
-  };
-}
 
 /** A script of statements, which is one flow. */
 export const sqlFileReader: Reader = {

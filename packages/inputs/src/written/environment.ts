@@ -1,5 +1,4 @@
 import { distinct, listed, UserError } from '#core';
-
 import type { ReadFile } from '../reader.js';
 
 /** A variable of an environment file. */

@@ -2,7 +2,7 @@ import { distinct, encodeUrl } from '#core';
 import { Unsendable } from './unsendable.js';
 import { plainName, type Variables } from './variables.js';
 
-export interface Target {
+export interface WrittenUrl {
   origin?: string;
   /** `user:password`, where the URL holds that. */
   credentials?: string;
@@ -49,7 +49,7 @@ export function withPlainHost(filled: string, variables: Variables): string {
 }
 
 /** Splits a filled URL, which may lack its scheme or its whole origin. */
-export function splitTarget(target: string): Target {
+export function splitWrittenUrl(target: string): WrittenUrl {
   const bare = target.trim().replace(/#.*/s, '');
   const [, scheme = 'http://', credentials, host, rest = ''] =
     /^(?![/*]|\{\{)([a-z][a-z\d+]*:\/\/)?(?:([^/?]*)@)?((?:(?!\{\{)[^/?])*)(.*)$/is.exec(bare) ?? [];

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { distinct, type HttpRequest, percentDecode, placeholdersIn, secretNameOf } from '#core';
+import { TOKEN } from '../captures/request.js';
 import type { ReadCase, ReadContext, ReadFile, Skipped } from '../reader.js';
 import { basic, withDefault } from './headers.js';
-import { splitTarget, withoutUnknownBase, withPlainHost } from './target.js';
+import { splitWrittenUrl, withoutUnknownBase, withPlainHost } from './target.js';
 import { attempt, refuse, Unsendable } from './unsendable.js';
 import { type Dialect, Variables } from './variables.js';
 
@@ -15,8 +16,6 @@ export interface Heading {
   /** Its URL as written. */
   target: string;
 }
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 function check({ method, headers }: HttpRequest): void {
   if (!TOKEN.test(method)) refuse('its method is not an HTTP method');
@@ -57,7 +56,7 @@ export class WrittenFile {
     const { base, text } = withoutUnknownBase(target.trim(), variables);
     const filled = attempt(() => variables.fill(text));
     const whole = withPlainHost(filled instanceof Unsendable ? variables.sketch(text) : filled, variables);
-    const { origin, credentials, url } = splitTarget(whole);
+    const { origin, credentials, url } = splitWrittenUrl(whole);
     const read: ReadCase = { name, line, origin, request: { method, url, headers: [] } };
     this.cases.push(read);
     if (base) this.bases.set(read, base);
