@@ -21,9 +21,11 @@ import {
 } from '#core';
 import { checkFormat, parseJsonFile, shown } from '../files.js';
 import { OneLine, printJson } from './print.js';
+import { misfitOfCase, misfitOfGolden } from './shape.js';
 import { restoreBody, type StoredBody, storeBody } from './stored-body.js';
 
 const FORMAT = 1;
+const RESTORE = 'Restore the file from git, or delete it and record again';
 
 interface StoredRequest extends StoredBody {
   /** The method and the URL. */
@@ -173,7 +175,6 @@ function restoreResponse(stored: StoredResponse, written: (...inner: string[]) =
   if (at) {
     const body = restoreBody(stored, written);
     const rowSet = stored.rowSet as RowSet | undefined;
-    if (rowSet && !Array.isArray(rowSet.types)) throw new TypeError('its rows have no types');
     return callAnswer({ ending: { at, text: `${stored[at]}` }, type: stored.type, body, parts, rowSet, time, took });
   }
   if (!Number.isInteger(status)) throw new TypeError('its response has no status');
@@ -195,6 +196,8 @@ export function parseGolden(text: string, path: string, lists = new Map<string, 
   const { source, client, origin, keyId, redacted, watched, generated, cases } = document;
   if (typeof source !== 'string' || !Array.isArray(cases))
     throw new UserError('the golden lacks its "source" or its "cases"', { place: shown(path) });
+  const misfit = misfitOfGolden(document);
+  if (misfit) throw new UserError(`the golden's "${misfit}" is damaged`, { place: shown(path), detail: RESTORE });
   let tree: Node | undefined;
   const nodeAt = (...at: (string | number)[]): Node | undefined => {
     tree ??= jsonc().parseTree(text) as Node;
@@ -216,6 +219,8 @@ export function parseGolden(text: string, path: string, lists = new Map<string, 
       const { name, unnamed, identity, problem, makes, noise = [] } = stored;
       if (typeof name !== 'string' || !stored.request?.line || !stored.response)
         throw new TypeError('it lacks its name, its request or its response');
+      const field = misfitOfCase(stored);
+      if (field) throw new TypeError(`its "${field}" holds a value of the wrong kind`);
       if (client !== undefined && !Number.isInteger(stored.turn)) throw new TypeError('it lacks its turn');
       const [request, observation] = [
         restoreRequest(stored.request, written(index, 'request')),
@@ -239,7 +244,7 @@ export function parseGolden(text: string, path: string, lists = new Map<string, 
       const line = text.slice(0, nodeAt(index)?.offset).split('\n').length;
       throw new UserError(`this case is damaged: ${(error as Error).message}`, {
         place: `${shown(path)}:${line}`,
-        detail: 'Restore the file from git, or delete it and record again',
+        detail: RESTORE,
       });
     }
   });
