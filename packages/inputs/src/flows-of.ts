@@ -9,6 +9,7 @@ import {
   Redactor,
   sourceOf,
   splitSource,
+  totalOf,
   UserError,
   withAnyPort,
 } from '#core';
@@ -38,7 +39,7 @@ export function originNotices(file: InputFile, host: string | undefined): string
     ];
   if (others.length === hosts.length && !file.namesTarget)
     return [`${file.source} has no request to ${host}, only to\n${describeOrigins(file)}`];
-  const count = others.reduce((sum, other) => sum + other.count, 0);
+  const count = totalOf(others, (other) => other.count);
   return [`Left out ${plural(count, 'request')} to other origins in ${file.source}`];
 }
 

@@ -5,7 +5,7 @@ export { type CheckState, checkState, signedBuild } from './check-states.js';
 export { runsAbout } from './gate/counted-runs.js';
 export type { Facts } from './gate/facts.js';
 export { judgeGate } from './gate/gate.js';
-export { isBucket, knownEndpoints } from './gate/known-endpoints.js';
+export { knownEndpoints } from './gate/known-endpoints.js';
 export { lenientRules } from './gate/lenient-rules.js';
 export type * from './gate/result.js';
 export { DOCUMENT_MARK, inventoryDocument } from './inventory/document/document.js';
@@ -15,7 +15,7 @@ export { takeInventory } from './inventory/inventory.js';
 export type { Inventory } from './inventory/model.js';
 export { OPENAPI_MARK, openApiOf } from './inventory/openapi.js';
 export { type StoredTable, storedTableOf, type TableSources } from './inventory/stored.js';
-export { type Latencies, type Latency, latenciesOf } from './latency.js';
+export type { Latencies, Latency } from './latency.js';
 export { type FindingEvidence, lookUp } from './look-up.js';
 export { findingsOf, type Standing, standingDivergences } from './open-findings.js';
 

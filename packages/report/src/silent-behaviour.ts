@@ -1,4 +1,4 @@
-import { type CheckConfig, clip, type PriorityCase, UserError } from '#core';
+import { type CheckConfig, clip, freeName, type PriorityCase, UserError } from '#core';
 import { slugOf } from '#store';
 
 /** One set of answers to `SILENT_QUESTIONS`. */
@@ -45,8 +45,7 @@ export function settingsFor(answers: readonly SilentBehaviour[]): { checks: Chec
       throw new UserError(`${about} needs a way to check it`, {
         detail: 'Give the steps with --protocol, or how a user would first notice with --symptom',
       });
-    let id = nameOf(behaviour);
-    for (let count = 2; checks.some((check) => check.id === id); count++) id = `${nameOf(behaviour)}-${count}`;
+    const id = freeName(nameOf(behaviour), (it) => checks.some((check) => check.id === it));
     const steps =
       protocol ?? `Bring this about on B, as a user would: ${behaviour}\nConfirm that this does not happen: ${symptom}`;
     checks.push({ id, behaviour, protocol: steps, ...(symptom && { symptom }) });

@@ -1,3 +1,5 @@
+import { freeName } from '../support/text.js';
+
 const KEY_KINDS = ['api', 'access', 'private', 'secret', 'auth', 'subscription', 'license', 'signing'];
 
 /** Each begins with two letters or more that every match of it has. */
@@ -50,7 +52,5 @@ export function freeSecretName(place: string, taken: object): string {
       .toLowerCase()
       .replace(/[^a-z\d]+/g, '-')
       .replace(/^-|-$/g, '') || 'secret';
-  let name = base;
-  for (let count = 2; Object.hasOwn(taken, name); count++) name = `${base}-${count}`;
-  return name;
+  return freeName(base, (name) => Object.hasOwn(taken, name));
 }

@@ -21,3 +21,7 @@ export function distinct<Item>(items: Iterable<Item>): Item[] {
 export function allSame<Item>(items: readonly Item[]): boolean {
   return items.every((item) => item === items[0]);
 }
+
+export function totalOf<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
+}

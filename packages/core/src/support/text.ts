@@ -13,10 +13,17 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
-/** "a, b, c and 2 more". */
-export function listed(items: readonly string[], most = 3): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+/** "a, b, c and 2 more". `total` is how many there are, where `items` are only the first of them. */
+export function listed(items: readonly string[], most = 3, total = items.length, joint = ', '): string {
+  const shown = items.slice(0, most);
+  return shown.join(joint) + (total > shown.length ? ` and ${figure(total - shown.length)} more` : '');
+}
+
+/** `name`, or else the first of `name-2`, `name-3` and so on that is not taken. */
+export function freeName(name: string, isTaken: (name: string) => unknown, joint = '-'): string {
+  let free = name;
+  for (let count = 2; isTaken(free); count++) free = name + joint + count;
+  return free;
 }
 
 export function escapeRegExp(text: string): string {

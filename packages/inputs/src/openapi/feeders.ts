@@ -23,7 +23,7 @@ export interface Feeder {
 const DEEPEST_WRAPPER = 2;
 
 /** A path with no names for its parameters and no last slash. */
-export const shapeOf = (path: string): string => path.replace(/\{[^{}]+\}/g, '{}').replace(/\/$/, '');
+const shapeOf = (path: string): string => path.replace(/\{[^{}]+\}/g, '{}').replace(/\/$/, '');
 const plain = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, '');
 const nounIn = (path: string): string => nounOf(shapeOf(path).split('/').at(-1) ?? '');
 

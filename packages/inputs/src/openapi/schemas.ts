@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path';
-import { distinct, type JsonSchema } from '#core';
+import { distinct, freeName, type JsonSchema } from '#core';
 import { type Entries, entriesIn, isEntries, listIn, textIn } from '../loose.js';
 import type { Document } from './document.js';
 import type { Located, References } from './references.js';
@@ -91,8 +91,7 @@ export class Schemas {
       const file = reference.split('#')[0] ?? '';
       const last = /#.*\/([^/]+)$/.exec(reference)?.[1] ?? basename(file, extname(file));
       const stem = last.replace(/[^\w.-]+/g, '_').replace(/^_+/, '') || 'schema';
-      let name = stem;
-      for (let count = 2; this.taken.has(name); count++) name = `${stem}-${count}`;
+      const name = freeName(stem, (it) => this.taken.has(it));
       this.taken.add(name);
       this.names.set(target.value, name);
       this.waiting.push([name, target]);

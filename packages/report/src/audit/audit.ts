@@ -10,6 +10,7 @@ import {
   plural,
   printPlace,
   type Step,
+  totalOf,
 } from '#core';
 import { acceptedChanges } from './accepted-changes.js';
 import type { Change } from './change.js';
@@ -76,9 +77,9 @@ class Auditor {
   }
 
   get work(): number {
-    return [...this.sample.sites]
-      .flatMap(([step, sites]) => sites.map((site) => workAt(site, step.observation as Answer)))
-      .reduce((sum, work) => sum + work, 0);
+    return totalOf([...this.sample.sites], ([step, sites]) =>
+      totalOf(sites, (site) => workAt(site, step.observation as Answer)),
+    );
   }
 
   run(): Audit {
@@ -196,7 +197,7 @@ export const auditSuite = (suite: Suite): Audit => new Auditor(suite).run();
 /** The same, if it takes only a moment. */
 export function auditIfQuick(suite: Suite): Audit | undefined {
   const steps = suite.goldens.flatMap(({ cases }) => cases);
-  const bytes = steps.reduce((sum, { observation: a }) => sum + (a.kind === 'answer' ? a.body.length : 0), 0);
+  const bytes = totalOf(steps, ({ observation: a }) => (a.kind === 'answer' ? a.body.length : 0));
   if (steps.length > QUICK.cases || bytes > QUICK.bytes) return undefined;
   const auditor = new Auditor(suite);
   return auditor.work > QUICK.work ? undefined : auditor.run();

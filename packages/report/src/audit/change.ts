@@ -21,7 +21,7 @@ export const asTypeOf = (like: Value, text: string): Value =>
 const RANGES = ['0123456789', 'abcdef', 'ABCDEF', 'ghijklmnopqrstuvwxyz', 'GHIJKLMNOPQRSTUVWXYZ'];
 
 /** Another sign of the same class, so that a number stays a number and hex stays hex. */
-export function nextSign(sign: string): string {
+function nextSign(sign: string): string {
   const range = RANGES.find((it) => it.includes(sign));
   return sign === '9' ? '8' : (range?.[(range.indexOf(sign) + 1) % range.length] ?? 'x');
 }

@@ -1,4 +1,4 @@
-import { type Answer, groupBy, plural, type Step } from '#core';
+import { type Answer, groupBy, plural, type Step, totalOf } from '#core';
 import type { Audit } from './model.js';
 import { PLACES_OF_A_SORT, type Site, Survey } from './sites.js';
 import type { RuleSets, Suite } from './trial.js';
@@ -17,7 +17,7 @@ export function workAt({ markup, format }: Site, { body, parts = [] }: Answer): 
 
 /** As many sites as the size of the answer allows, evenly spread, and one of each sort. */
 export function affordable(sites: readonly Site[], answer: Answer): Site[] {
-  const stride = Math.ceil(sites.reduce((sum, site) => sum + workAt(site, answer), 0) / WORK_OF_AN_ANSWER);
+  const stride = Math.ceil(totalOf(sites, (site) => workAt(site, answer)) / WORK_OF_AN_ANSWER);
   const sorts = new Set<string>();
   return sites.filter(({ sort, format }, index) => {
     const isNew = !sorts.has(sort);

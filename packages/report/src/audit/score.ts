@@ -1,4 +1,4 @@
-import { type Endpoints, entryOf, groupBy } from '#core';
+import { type Endpoints, entryOf, groupBy, totalOf } from '#core';
 import type { Audit, ChangeKind, Escape, Offender } from './model.js';
 import type { Named } from './offenders.js';
 
@@ -19,17 +19,16 @@ type Tried = Cell & { escapes: Map<string, Sample> };
 
 /** Rounded down, so that 100 means that nothing escaped. */
 const percent = (share: number): number => (share === 1 ? 100 : Math.min(99.9, Math.floor(share * 1000 + 1e-6) / 10));
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, it) => total + it, 0);
 
 export const meanScore = (endpoints: readonly { score: number }[]): number | undefined =>
-  endpoints.length > 0 ? percent(sum(endpoints.map(({ score }) => score)) / endpoints.length / 100) : undefined;
+  endpoints.length > 0 ? percent(totalOf(endpoints, ({ score }) => score) / endpoints.length / 100) : undefined;
 
 /** Each cell's share of its endpoint. */
 function sharesOf(cells: readonly Tried[]): [Tried, number][] {
   const sections = groupBy(cells, ({ section }) => section);
-  const whole = sum([...sections.keys()].map((section) => SECTIONS[section]));
+  const whole = totalOf([...sections.keys()], (section) => SECTIONS[section]);
   return [...sections].flatMap(([section, own]) => {
-    const unit = SECTIONS[section] / whole / sum(own.map(({ change }) => WEIGHTS[change]));
+    const unit = SECTIONS[section] / whole / totalOf(own, ({ change }) => WEIGHTS[change]);
     return own.map((cell): [Tried, number] => [cell, WEIGHTS[cell.change] * unit]);
   });
 }
@@ -60,7 +59,7 @@ export class Scoreboard {
       .map(({ endpoint, lost }) => ({
         endpoint,
         group: groups.groupOf(endpoint),
-        score: percent(Math.max(0, 1 - sum(lost.map(([, share]) => share)))),
+        score: percent(Math.max(0, 1 - totalOf(lost, ([, share]) => share))),
       }))
       .sort((one, other) => one.score - other.score);
     const losses = byEndpoint.flatMap(({ lost }) =>
@@ -73,7 +72,7 @@ export class Scoreboard {
         })),
       ),
     );
-    const costOf = (some: typeof losses): number => sum(some.map(({ cost }) => cost));
+    const costOf = (some: typeof losses): number => totalOf(some, ({ cost }) => cost);
     const worstFirst = (keyOf: (loss: (typeof losses)[number]) => string, some: typeof losses) =>
       [...groupBy(some, keyOf).values()]
         .map((own) => ({ own, first: own[0] as (typeof losses)[number], cost: costOf(own) }))

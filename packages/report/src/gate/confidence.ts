@@ -1,4 +1,4 @@
-import { plural } from '#core';
+import { plural, totalOf } from '#core';
 import type { Confidence, EndpointResult } from './result.js';
 
 const LEVEL = 0.95;
@@ -16,8 +16,8 @@ function percent(share: number): string {
 export function confidenceOf(endpoints: readonly EndpointResult[]): Confidence {
   const inScope = endpoints.filter(({ outOfScope }) => outOfScope === undefined);
   const live = inScope.filter(({ suiteAlone }) => !suiteAlone);
-  const compared = live.reduce((sum, it) => sum + it.compared, 0);
-  const unverified = live.reduce((sum, it) => sum + it.unverified, 0);
+  const compared = totalOf(live, (it) => it.compared);
+  const unverified = totalOf(live, (it) => it.unverified);
   const unverifiedShare = unverified / (compared + unverified || 1);
   const [least] = live.toSorted((one, other) => one.compared - other.compared);
   const weakest = least && { endpoint: least.name, compared: least.compared, bound: boundOf(least.compared) };

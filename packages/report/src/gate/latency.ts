@@ -1,4 +1,4 @@
-import { groupBy, isCallEndpoint, listed, parseDuration, plural } from '#core';
+import { groupBy, isCallEndpoint, listed, parseDuration, plural, totalOf } from '#core';
 import { type Latency, latenciesOf } from '../latency.js';
 import type { Criterion, Facts } from './facts.js';
 
@@ -68,7 +68,7 @@ export function latency(facts: Facts): Criterion {
     return untimed.length > 0 && facts.group !== undefined
       ? { name, verdict: 'pass', detail: aside, unexamined: true }
       : { name, verdict: 'unproven', detail: 'no endpoint has been timed enough', command: 'equiv diff' };
-  const total = judged.reduce((sum, { samples }) => sum + samples, 0);
+  const total = totalOf(judged, ({ samples }) => samples);
   const seen = `B kept pace with A in ${plural(total, 'request')} at ${plural(judged.length, 'endpoint')}${onBuild}`;
   return { name, verdict: 'pass', detail: untimed.length > 0 ? `${seen}; ${aside}` : seen };
 }

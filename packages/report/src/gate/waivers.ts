@@ -1,4 +1,4 @@
-import { distinct, type GateConfig, listed, tableEndpoint, type Waiver } from '#core';
+import { dayOf, distinct, type GateConfig, listed, tableEndpoint, type Waiver } from '#core';
 import type { Judge } from './criteria.js';
 import { dataRuns } from './data.js';
 import { type Criterion, type Facts, narrowed } from './facts.js';
@@ -41,7 +41,7 @@ export function grantsOf(facts: Facts): { grants: Grant[]; notices: string[] } {
   const names = distinct([...known.keys(), ...cases.map(({ endpoint }) => endpoint), ...tables]).filter(
     (it) => !isBucket(it),
   );
-  const today = new Date(now).toISOString().slice(0, 10);
+  const today = dayOf(now);
   const notices: string[] = [];
   const written: Grant[] = [...(settings.waivers ?? []), ...(settings.outOfScope ?? [])];
   const grants = written.flatMap((grant): Grant[] => {

@@ -1,4 +1,4 @@
-import { addMasked, distinct, groupBy, listed, type NoiseRule, nothingMasked, plural, type Rule } from '#core';
+import { addMasked, distinct, groupBy, listed, type NoiseRule, nothingMasked, plural, type Rule, totalOf } from '#core';
 import { type FlowRecord, recordsOf } from '#store';
 import { writesOf } from '../gate/effects.js';
 import type { Facts } from '../gate/facts.js';
@@ -97,7 +97,7 @@ function unverified(facts: Facts): Content {
     );
   const rows = [...groupBy(all, ({ noun, reason }) => noun + reason).values()].map((own) => ({
     ...(own[0] as (typeof all)[number]),
-    count: own.reduce((sum, { count }) => sum + count, 0),
+    count: totalOf(own, ({ count }) => count),
     where: listed(distinct(own.map(({ where }) => where))),
   }));
   return table(

@@ -1,4 +1,4 @@
-import { formatDuration } from '#core';
+import { formatDuration, totalOf } from '#core';
 import { mergeSlots, type Slot, type TimelineRecord, widerStep } from '#store';
 import { html, type Markup } from './markup.js';
 import { figure, fold, moment, table } from './parts.js';
@@ -31,7 +31,7 @@ export function trafficChart(timelines: readonly TimelineRecord[]): Markup {
   const bars = Math.max(FEWEST_BARS, ((slots.at(-1) as Slot)[0] - from) / step + 1);
 
   function plot(height: number, kind: string, series: Series[]): Markup {
-    const top = ceiling(Math.max(1, ...slots.map((slot) => series.reduce((sum, [, count]) => sum + count(slot), 0))));
+    const top = ceiling(Math.max(1, ...slots.map((slot) => totalOf(series, ([, count]) => count(slot)))));
     const stacks = slots.map((slot) => {
       const [time, compared, diverged, unverified] = slot;
       const x = `${((((time - from) / step + 0.1) / bars) * 100).toFixed(2)}%`;

@@ -1,6 +1,6 @@
 import { plural } from '#core';
 import type { EndpointResult, GroupResult } from '../gate/result.js';
-import { progressOf, totalsOf } from '../render/progress.js';
+import { progressOf, totalsOf, worstFirst } from '../render/progress.js';
 import { type Content, html, type Markup } from './markup.js';
 import { badge, type Column, capital, empty, figure, fold, meter, note, table } from './parts.js';
 
@@ -40,8 +40,7 @@ export function groupsSection(groups: readonly GroupResult[], live: boolean): Co
   if (groups.length === 0) return empty('No endpoint is known yet, since nothing has been recorded or shadowed.');
   const traffic = <Item>(of: (item: Item) => EndpointResult[]): Column<Item>[] =>
     live ? [['Live traffic', (item) => trafficOf(of(item))]] : [];
-  const order = ({ verdict }: GroupResult): number => ['fail', 'unproven', 'pass'].indexOf(verdict);
-  const sorted = groups.toSorted((one, other) => order(one) - order(other));
+  const sorted = worstFirst(groups);
   const endpoints = sorted.flatMap((group) => group.endpoints);
   return html`${note(`A group of endpoints can be cut over by itself once it passes.${live ? ' Live traffic counts clean exchanges, of those that it needs.' : ''}`)}
     ${table('Progress by group', sorted, [

@@ -29,7 +29,7 @@ const WORDS: Record<State, string> = {
   none: 'Not examined',
 };
 
-export const icon = (state: State): Markup =>
+const icon = (state: State): Markup =>
   html`<svg class="icon ${state}" aria-hidden="true"><use href="#i-${state}"/></svg>`;
 
 /** A state by shape, colour and word. */
@@ -58,7 +58,7 @@ export const note = (text: Content): Markup => html`<p class="note">${text}</p>`
 export const fold = (title: Content, content: Content): Markup =>
   html`<details class="fold"><summary>${title}</summary>${content}</details>`;
 
-export const rest = (count: number, shown: number): Content =>
+const rest = (count: number, shown: number): Content =>
   count > shown && note(`And ${figure(count - shown)} more, left out to keep this page small.`);
 
 /** A bar that repeats a figure beside it. */

@@ -1,3 +1,4 @@
+import { totalOf } from '#core';
 import { type Run, recordsOf } from '#store';
 import type { GateResult } from '../gate/result.js';
 import { trafficChart } from './chart.js';
@@ -8,7 +9,7 @@ export function trafficSection({ confidence, group }: GateResult, runs: readonly
   if (!live) return empty('Only an HTTP service has live traffic to shadow. For this B, the suite is the evidence.');
   const timelines = runs.flatMap((run) => recordsOf(run, 'timeline').map(([, timeline]) => timeline));
   const slots = timelines.flatMap((it) => it.slots);
-  const total = (index: 1 | 2 | 3): number => slots.reduce((sum, slot) => sum + slot[index], 0);
+  const total = (index: 1 | 2 | 3): number => totalOf(slots, (slot) => slot[index]);
   const share = (count: number): string => `${percent(count / (total(1) + total(3)))} of all`;
   const traffic =
     slots.length === 0

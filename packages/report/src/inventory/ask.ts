@@ -17,7 +17,7 @@ import {
   tryJson,
   type Value,
 } from '#core';
-import type { Exchange, Suite } from './exchanges.js';
+import type { Exchange, Recording } from './exchanges.js';
 import { parametersOf, partsOf } from './paths.js';
 
 export const PARAMETER_PARTS = ['path', 'query', 'header', 'cookie'] as const;
@@ -51,10 +51,10 @@ function pathValues({ endpoint, request }: Asking): Fields {
 }
 
 /** A placeholder outside quotes becomes the mark of a number, unless it is known to stand for something else. */
-function jsonOf(body: string, suite: Suite): Value | undefined {
+function jsonOf(body: string, recording: Recording): Value | undefined {
   const quoted = (token: string): string => {
     if (token.startsWith('"')) return token;
-    const { maker, generated = '0' } = suite.standinsIn(token)[0] ?? {};
+    const { maker, generated = '0' } = recording.placeholdersIn(token)[0] ?? {};
     return Number.isNaN(Number(maker?.value ?? generated)) ? `"${token}"` : `"REDACTED-number-${token}"`;
   };
   return tryJson(body.includes('{{') ? body.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\{\d+\}\}/g, quoted) : body);
@@ -73,22 +73,24 @@ function formOf(request: HttpRequest, type: string): Value | undefined {
   );
 }
 
-function bodyOf(request: HttpRequest, suite: Suite): Ask['body'] {
+function bodyOf(request: HttpRequest, recording: Recording): Ask['body'] {
   if (!request.body) return undefined;
   const type = headerOf(request.headers, 'content-type') ?? '';
   const mediaType = mediaTypeOf(type).essence;
   const isJson = /[/+]json$/.test(mediaType);
   const value =
-    isJson || (!type && /^\s*[[{]/.test(request.body)) ? jsonOf(request.body, suite) : formOf(request, type);
+    isJson || (!type && /^\s*[[{]/.test(request.body)) ? jsonOf(request.body, recording) : formOf(request, type);
   return { mediaType, value, malformed: isJson && value === undefined };
 }
 
 /** `jar` has the cookies that the flow had been given by then. */
-export function askOf(exchange: Asking, jar: readonly string[], suite: Suite): Ask {
+export function askOf(exchange: Asking, jar: readonly string[], recording: Recording): Ask {
   const { request, step } = exchange;
-  const credentials = new Map(isBare(step.identity) ? [] : suite.ownCredentials.map((name) => [`header ${name}`, '']));
+  const credentials = new Map(
+    isBare(step.identity) ? [] : recording.ownCredentials.map((name) => [`header ${name}`, '']),
+  );
   const isSecret = (value: string): boolean =>
-    value.includes('REDACTED-') || suite.standinsIn(value).some(({ name }) => secretNameOf(name));
+    value.includes('REDACTED-') || recording.placeholdersIn(value).some(({ name }) => secretNameOf(name));
   /** Moves the credentials out of some names and values, and gives the rest. */
   const plain = (pairs: [string, string][], carrier: (name: string, value: string) => string | false): Fields =>
     byName(
@@ -118,7 +120,7 @@ export function askOf(exchange: Asking, jar: readonly string[], suite: Suite): A
       [...cookies].map(([name, value = '']) => [name, value]),
       (name, value) => (isSecretName(name) || isSecret(value)) && `cookie ${name}`,
     ),
-    body: bodyOf(request, suite),
+    body: bodyOf(request, recording),
     credentials,
   };
 }

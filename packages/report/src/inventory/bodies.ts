@@ -54,7 +54,7 @@ export class Bodies {
 
   private secretAt({ path, shape }: Node): FieldFacts['secret'] {
     const [seen] = shape.types.values();
-    const view = shape.marked > 0 && seen ? this.reader.suite.at(seen.shownBy).view : undefined;
+    const view = shape.marked > 0 && seen ? this.reader.recording.at(seen.shownBy).view : undefined;
     const mark =
       view &&
       select(view.parts, printPlace(['body', ...path], false)).find(

@@ -52,9 +52,7 @@ export class Contrasts {
   }
 
   private leavesOf(exchange: Exchange): Map<string, Value> {
-    const leaves = this.leaves.get(exchange) ?? leavesOf(exchange);
-    this.leaves.set(exchange, leaves);
-    return leaves;
+    return entryOf(this.leaves, exchange, () => leavesOf(exchange));
   }
 
   /** Placeholders of two flows may well stand for one value. */

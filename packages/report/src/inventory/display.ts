@@ -13,7 +13,7 @@ import {
   secretNameOf,
   type Value,
 } from '#core';
-import type { Exchange, Standin, Suite } from './exchanges.js';
+import type { Exchange, Placeholder, Recording } from './exchanges.js';
 
 /** Gives the text to show for a string or a number. `name` is that of the field that holds it. */
 export type Respell = (text: string, name?: string) => string;
@@ -26,7 +26,7 @@ export function unmarked(text: string): string {
     .replaceAll(OWN_ORIGIN, '<origin>');
 }
 
-function labelOf({ name, maker }: Standin): string {
+function labelOf({ name, maker }: Placeholder): string {
   if (maker) return `<${maker.at.replace(/^\$\.|^header:/, '')} from ${maker.exchange.endpoint}>`;
   return secretNameOf(name) ? '<secret>' : `<${name.replace(/^\$| .*/g, '')}>`;
 }
@@ -38,15 +38,15 @@ export class Display {
   private readonly personal = new Map<string, string>();
 
   constructor(
-    private readonly suite: Suite,
+    private readonly recording: Recording,
     places: readonly PersonalPlace[],
   ) {
-    for (const standin of suite.standins) {
-      const { maker, generated = '' } = standin;
+    for (const placeholder of recording.placeholders) {
+      const { maker, generated = '' } = placeholder;
       const value = maker?.random ? (maker.value ?? '') : generated;
-      if (value.length >= 12 && !value.includes('REDACTED-')) this.hidden.set(value, labelOf(standin));
+      if (value.length >= 12 && !value.includes('REDACTED-')) this.hidden.set(value, labelOf(placeholder));
     }
-    const byEndpoint = groupBy(suite.exchanges, ({ endpoint }) => endpoint);
+    const byEndpoint = groupBy(recording.exchanges, ({ endpoint }) => endpoint);
     const placed = places.flatMap((place) => place.endpoints.map((endpoint) => ({ endpoint, place })));
     for (const [endpoint, own] of groupBy(placed, (it) => it.endpoint)) {
       const tree = new PlaceTree<string>();
@@ -85,6 +85,6 @@ export class Display {
   /** The same for a text of a request, with each placeholder named. */
   readonly asked: Respell = (text, name) =>
     this.answered(text, name).replace(/\{\{(\d+|\$braces|\$origin)\}\}/g, (_, number) =>
-      number === '$braces' ? '{{' : labelOf(this.suite.standins[Number(number)] ?? { name: number }),
+      number === '$braces' ? '{{' : labelOf(this.recording.placeholders[Number(number)] ?? { name: number }),
     );
 }

@@ -1,4 +1,4 @@
-import { canonical, childrenOf, clip, eachText, isFields, plural, textOf, type Value, type View } from '#core';
+import { canonical, childrenOf, clip, eachText, figure, isFields, plural, textOf, type Value, type View } from '#core';
 import type { Respell } from './display.js';
 
 const LONGEST_TEXT = 100;
@@ -29,7 +29,7 @@ function written(value: Value, respell: Respell, name: string, depth: number, wi
     // What follows would be cut anyway.
     if (inner.length > MOST_LINES * WIDTH) break;
   }
-  if (size > members.length) members.push(`… ${(size - members.length).toLocaleString('en')} more`);
+  if (size > members.length) members.push(`… ${figure(size - members.length)} more`);
   const line = open + members.join(', ') + close;
   if (line.length + 2 * depth <= width && !line.includes('\n')) return line;
   return `${open}\n  ${members.join(',\n').replaceAll('\n', '\n  ')}\n${close}`;

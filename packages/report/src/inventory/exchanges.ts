@@ -24,7 +24,7 @@ export interface LocatedGolden {
 }
 
 /** What a placeholder in a request stands for. */
-export interface Standin {
+export interface Placeholder {
   name: string;
   maker?: Maker;
   /** Its value, where the flow drew one for both sides. */
@@ -41,7 +41,7 @@ export interface Exchange {
   read: boolean;
   /** It is a copy of a case, which only sets up for probes or cleans up after them. */
   scaffolding: boolean;
-  /** With each placeholder as its number among the suite's standins, which is safe in any syntax. */
+  /** With each placeholder as its index in `Recording.placeholders`, which is safe in any syntax. */
   request: HttpRequest;
   ask: Ask;
   /** Absent where A did not answer, or only limited the rate. */
@@ -69,11 +69,11 @@ export const succeeded = ({ view, step }: Exchange): boolean =>
   !(step.probe?.kind.endsWith('credentials') && sendsToLogin(view.answer));
 
 /** All the steps of all the goldens. */
-export class Suite {
+export class Recording {
   private readonly flows = new Map<string, Exchange[]>();
   /** A secret's name means the same in all flows. */
   private readonly secrets = new Map<string, number>();
-  readonly standins: Standin[] = [];
+  readonly placeholders: Placeholder[] = [];
 
   constructor(
     goldens: readonly LocatedGolden[],
@@ -91,7 +91,7 @@ export class Suite {
       /^\$(?:braces|origin)$/.test(name)
         ? whole
         : placeholder(
-            `${entryOf(secretNameOf(name) ? this.secrets : numbers, name, () => this.standins.push({ name, generated: golden.generated?.[name] }) - 1)}`,
+            `${entryOf(secretNameOf(name) ? this.secrets : numbers, name, () => this.placeholders.push({ name, generated: golden.generated?.[name] }) - 1)}`,
           );
     const probing = isProbing(golden);
     let written: Exchange['written'] = { count: 0 };
@@ -118,7 +118,7 @@ export class Suite {
       session.take(exchange);
       if (!read && succeeded(exchange)) written = { count: written.count + 1, last: exchange };
       for (const [made, source] of Object.entries(step.makes ?? {}))
-        numbers.set(made, this.standins.push({ name: made, maker: makerOf(exchange, source, this) }) - 1);
+        numbers.set(made, this.placeholders.push({ name: made, maker: makerOf(exchange, source, this) }) - 1);
       return exchange;
     });
   }
@@ -131,8 +131,8 @@ export class Suite {
     return this.flows.get(source)?.[index] as Exchange;
   }
 
-  standinsIn(text: string): Standin[] {
+  placeholdersIn(text: string): Placeholder[] {
     if (!text.includes('{{')) return [];
-    return [...text.matchAll(/\{\{(\d+)\}\}/g)].flatMap(([, number]) => this.standins[Number(number)] ?? []);
+    return [...text.matchAll(/\{\{(\d+)\}\}/g)].flatMap(([, number]) => this.placeholders[Number(number)] ?? []);
   }
 }

@@ -4,20 +4,22 @@ import {
   distinct,
   EVERY,
   type Field,
+  fieldName,
   type JsonType,
   type Key,
   printPlace,
   type Seen,
   type Shape,
+  totalOf,
 } from '#core';
 import { type Display, unmarked } from './display.js';
-import type { Suite } from './exchanges.js';
+import type { Recording } from './exchanges.js';
 import type { FieldFacts } from './model.js';
 
 const MOST_VALUES = 5;
 
 export interface Reader {
-  suite: Suite;
+  recording: Recording;
   display: Display;
 }
 
@@ -44,14 +46,14 @@ function spanOf(numbers: Iterable<number>): [number, number] | undefined {
 }
 
 /** What the samples show of one place, and what they support. */
-export function fieldFacts({ path, shape }: Node, { suite, display }: Reader, at = placeOf(path)): FieldFacts {
-  const name = `${path.findLast((key) => typeof key === 'string') ?? ''}`;
+export function fieldFacts({ path, shape }: Node, { recording, display }: Reader, at = placeOf(path)): FieldFacts {
+  const name = fieldName(path);
   // Only this level's conclusions are wanted.
   const schema = conclude({ ...shape, fields: new Map(), items: undefined, entries: undefined }, name) as {
     type?: JsonType | JsonType[];
     enum?: (string | null)[];
   } & Pick<FieldFacts, 'format' | 'maxLength'>;
-  const claim = ({ shownBy }: Pick<Seen, 'shownBy'>) => ({ shownBy: suite.at(shownBy).cited });
+  const claim = ({ shownBy }: Pick<Seen, 'shownBy'>) => ({ shownBy: recording.at(shownBy).cited });
   const seen = [...shape.types.values()];
   const nulls = shape.types.get('null');
   const values = [...shape.values.keys()];
@@ -62,7 +64,7 @@ export function fieldFacts({ path, shape }: Node, { suite, display }: Reader, at
   const shown = (value: string | number | boolean): string => clip(display.answered(`${value}`.slice(0, 1000)), 40);
   return {
     at: display.answered(at),
-    samples: seen.reduce((sum, { count }) => sum + count, 0),
+    samples: totalOf(seen, ({ count }) => count),
     types: [schema.type ?? []].flat().filter((type) => type !== 'null'),
     ...claim(seen.find((it) => it !== nulls) ?? (nulls as Seen)),
     null: nulls && claim(nulls),

@@ -1,5 +1,5 @@
 import { canonical } from '#core';
-import { type Exchange, isPlain, type Suite } from './exchanges.js';
+import { type Exchange, isPlain, type Recording } from './exchanges.js';
 import { leavesOf } from './leaves.js';
 import type { Handover } from './model.js';
 
@@ -17,13 +17,13 @@ function textsOf(exchange: Exchange): [at: string, text: string][] {
 }
 
 /** The made values that endpoints pass to each other. */
-export function handoversOf(exchanges: readonly Exchange[], suite: Suite): Handover[] {
+export function handoversOf(exchanges: readonly Exchange[], recording: Recording): Handover[] {
   const found = new Map<string, Handover>();
   for (const exchange of exchanges) {
     const { request, endpoint, cited } = exchange;
     if (!isPlain(exchange) || !`${request.url}${request.headers}${request.body}`.includes('{{')) continue;
     for (const [at, text] of textsOf(exchange))
-      for (const { maker } of suite.standinsIn(text)) {
+      for (const { maker } of recording.placeholdersIn(text)) {
         if (!maker) continue;
         const from = { endpoint: maker.exchange.endpoint, at: general(maker.at), shownBy: maker.exchange.cited };
         const key = JSON.stringify([from.endpoint, from.at, endpoint, at]);

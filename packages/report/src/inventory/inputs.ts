@@ -64,7 +64,7 @@ export function inputsOf(exchanges: readonly Exchange[], reader: Reader): InputF
     .map((node): InputFacts => ({ ...fieldFacts(node, reader), in: 'body', samples: node.shape.occurrences }));
   const leaves = telling.slice(0, 10).map(leavesOf);
   const isSecret = (at: string): boolean =>
-    leaves.some((it) => reader.suite.standinsIn(canonical(it.get(at))).some(({ name }) => secretNameOf(name)));
+    leaves.some((it) => reader.recording.placeholdersIn(canonical(it.get(at))).some(({ name }) => secretNameOf(name)));
   // What cases happened to send says nothing of what else A would take.
   return [...parametersOf(telling, reader), ...fields].map(({ enum: _, maxLength: __, ...input }) =>
     isSecret(input.at) ? { ...input, secret: {} } : input,

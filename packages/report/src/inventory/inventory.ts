@@ -2,7 +2,7 @@ import { dayOf, distinct, type Endpoints, groupBy, type PersonalPlace } from '#c
 import { Bodies } from './bodies.js';
 import { Display } from './display.js';
 import { endpointFacts, type Reading } from './endpoint.js';
-import { isAnswered, isPlain, type LocatedGolden, Suite } from './exchanges.js';
+import { isAnswered, isPlain, type LocatedGolden, Recording } from './exchanges.js';
 import { failuresOf } from './failures.js';
 import { exists, gapsOf, type Hearsay, type Remedy } from './gaps.js';
 import { handoversOf } from './handovers.js';
@@ -38,16 +38,16 @@ function byPath(one: string, other: string): number {
 /** Writes down what the goldens show of A. */
 export function takeInventory(sources: InventorySources): Inventory {
   const { name, endpoints, inScope, specs, buildHeader } = sources;
-  const suite = new Suite(sources.goldens, endpoints, sources.ownCredentials);
+  const recording = new Recording(sources.goldens, endpoints, sources.ownCredentials);
   // The user's own cases come first, and so are the ones cited.
-  const all = suite.exchanges.sort((one, other) => +isPlain(other) - +isPlain(one));
+  const all = recording.exchanges.sort((one, other) => +isPlain(other) - +isPlain(one));
   const exchanges = all.filter(({ endpoint }) => inScope(endpoint));
   const answered = exchanges.filter(isAnswered);
   const byEndpoint = new Map(
     [...groupBy(exchanges, ({ endpoint }) => endpoint)].sort(([one], [other]) => byPath(one, other)),
   );
-  const display = new Display(suite, sources.personal);
-  const reader = { suite, display };
+  const display = new Display(recording, sources.personal);
+  const reader = { recording, display };
   const leeways = new Leeways(sources);
   const reading: Reading = {
     ...reader,
@@ -77,7 +77,7 @@ export function takeInventory(sources: InventorySources): Inventory {
       endpoints: facts.length,
     },
     groups: [...groups.keys()].sort().map((group) => ({ name: group, endpoints: groups.get(group) ?? [] })),
-    handovers: handoversOf(all, suite).filter(({ from, to }) => inScope(from.endpoint) || inScope(to.endpoint)),
+    handovers: handoversOf(all, recording).filter(({ from, to }) => inScope(from.endpoint) || inScope(to.endpoint)),
     bodies,
     leeway: leeways.list(answered),
     failures: described.flatMap(({ failures }) => failures),

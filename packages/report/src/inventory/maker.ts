@@ -1,5 +1,5 @@
 import { canonical, readSource, type Source } from '#core';
-import type { Exchange, Suite } from './exchanges.js';
+import type { Exchange, Recording } from './exchanges.js';
 import { leavesOf } from './leaves.js';
 
 /** Where a made value comes from. */
@@ -13,10 +13,10 @@ export interface Maker {
 }
 
 /** The answer that first held a value, and its plainest place there. A golden may name a later one that repeats it. */
-export function makerOf(exchange: Exchange, source: Source, suite: Suite): Maker {
+export function makerOf(exchange: Exchange, source: Source, recording: Recording): Maker {
   const { view, step } = exchange;
   const value = view && readSource(view, source);
-  const sent = suite.standinsIn(canonical(leavesOf(exchange).get(source.at)));
+  const sent = recording.placeholdersIn(canonical(leavesOf(exchange).get(source.at)));
   const earlier = sent.find(({ maker }) => maker && maker.value === value)?.maker;
   if (earlier) return earlier;
   const isId = view && value !== undefined && source.after !== undefined && readSource(view, { at: '$.id' }) === value;

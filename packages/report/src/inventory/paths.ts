@@ -1,4 +1,4 @@
-import { nounOf } from '#core';
+import { freeName, nounOf } from '#core';
 
 export interface EndpointParts {
   method: string;
@@ -15,8 +15,7 @@ export function partsOf(endpoint: string): EndpointParts {
     const parent = nounOf(path.slice(0, at).split('/').at(-2) ?? '');
     const plain = written.startsWith('*') ? 'path' : written.slice(1, -1);
     const wanted = plain === 'id' && parent && path.includes(written, at + 1) ? `${parent}Id` : plain;
-    let name = wanted;
-    for (let count = 2; taken.has(name); count++) name = wanted + count;
+    const name = freeName(wanted, (it) => taken.has(it), '');
     taken.add(name);
     return `{${name}}`;
   });

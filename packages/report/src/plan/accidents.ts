@@ -1,5 +1,5 @@
-import { distinct, groupBy } from '#core';
-import { type Page, phrase, some } from '../inventory/document/page.js';
+import { distinct, groupBy, listed } from '#core';
+import { type Page, phrase } from '../inventory/document/page.js';
 import type { FailureMode, Phrase } from '../inventory/model.js';
 import { code, text } from '../markdown.js';
 import { nameOfEndpoint } from './criteria.js';
@@ -43,10 +43,10 @@ export function accidentsOf({ inventory: { failures, tolerated }, specBreaks }: 
       const [first] = own as [FailureMode];
       const causes = distinct(own.flatMap(({ condition }) => (condition && causeOf(condition)) || []));
       return (
-        page.cite(first, code(nameOfEndpoint(first.endpoint))) + (causes.length > 0 ? ` (${some(causes, 2)})` : '')
+        page.cite(first, code(nameOfEndpoint(first.endpoint))) + (causes.length > 0 ? ` (${listed(causes, 2)})` : '')
       );
     });
-    return what && modes.length > 0 ? [`- A ${what}: ${some(places, MOST_PLACES, byEndpoint.length)}`] : [];
+    return what && modes.length > 0 ? [`- A ${what}: ${listed(places, MOST_PLACES, byEndpoint.length)}`] : [];
   }
   const lenient = groupBy(tolerated, leniencyOf);
   return [

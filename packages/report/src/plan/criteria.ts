@@ -1,6 +1,6 @@
-import { CALL, groupBy, plural } from '#core';
+import { CALL, groupBy, listed, plural } from '#core';
 import { effectWords } from '../inventory/document/effects.js';
-import { type Page, phrase, some } from '../inventory/document/page.js';
+import { type Page, phrase } from '../inventory/document/page.js';
 import {
   type AnswerFacts,
   type Effect,
@@ -102,7 +102,7 @@ export class Criteria {
     const effects = behaviour.effects.map(
       (it) => effectWords(it) + (it.cases < it.of ? ` ${page.cite(it, 'where A did')}` : ''),
     );
-    const besides = effects.length > 0 ? `, and ${some(effects, MOST_EFFECTS, effects.length, ', and ')}` : '';
+    const besides = effects.length > 0 ? `, and ${listed(effects, MOST_EFFECTS, effects.length, ', and ')}` : '';
     // The line of a golden moves with any case before it, which makes no other criterion of this one.
     return { name: `${endpoint} ${ending}`, source: `- [ ] ${trigger}, B shall ${duty}${besides}.` };
   }

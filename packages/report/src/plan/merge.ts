@@ -1,6 +1,6 @@
 import { digest, entryOf } from '#core';
 import { type Block, blockOf } from './outline.js';
-import { type Part, PLAN_MARK, peoples, RECEIPT, receiptOf, type Sheet, type Written } from './sheet.js';
+import { type Part, PLAN_MARK, peoplesBlocks, RECEIPT, receiptOf, type Sheet, type Written } from './sheet.js';
 
 /** One block of Markdown. With a `name`, it stays the same block when its text changes. */
 export type Piece = string | { name: string; source: string };
@@ -89,7 +89,7 @@ function mergePart(edits: Edits, sheet: Sheet, part: Part, draft: Draft): void {
   // What people changed or deleted is theirs from then on. A part that they emptied is written anew.
   const had = new Set(part.blocks.length > 0 ? part.written.map(({ id }) => id) : []);
   const theirs = new Map(
-    peoples(part)
+    peoplesBlocks(part)
       .toReversed()
       .map((block) => [block.print, block]),
   );
@@ -130,7 +130,7 @@ function isUntouched(part: Part, { lines }: Sheet): boolean {
   return (
     heading.print === headingPrint &&
     receipt?.source.replace(RECEIPT, '').trim() === '' &&
-    peoples(part).length === 0 &&
+    peoplesBlocks(part).length === 0 &&
     !blocks.some(isAnnotated) &&
     filled({ from, to }) === [heading, receipt, ...blocks].reduce((sum, block) => sum + filled(block), 0)
   );

@@ -1,4 +1,5 @@
 import { distinct, entryOf } from '#core';
+import type { PlanOrder } from './model.js';
 import type { Block } from './outline.js';
 import type { Part, Sheet } from './sheet.js';
 
@@ -20,7 +21,7 @@ export interface Field {
 /** A work order or a checkpoint, as the plan's text has it. People's own are those with an `owns:` or a `needs:`. */
 export interface Order {
   name: string;
-  kind: 'group' | 'data' | 'checkpoint' | 'cutover' | 'own';
+  kind: PlanOrder['kind'];
   /** The group, or the id of the check. */
   subject?: string;
   part: Part;

@@ -23,11 +23,11 @@ export function writePlan(before: string, file: string, sources: PlanSources): {
     TITLES,
   );
   const orders = ordersOf(trial);
-  const standing = {
+  const states = {
     orders: progressOf(orders, sources, unguardedOf(trial, sources).length),
     phases: new Precedence(orders).waves,
   };
-  const text = merge(sheet, draftsOf(sources, page, sheet, drafts, standing));
+  const text = merge(sheet, draftsOf(sources, page, sheet, drafts, states));
   return { text, handOff: handOffOf(readSheet(text, file, TITLES), work, sources, page) };
 }
 

@@ -1,4 +1,4 @@
-import { distinct, listed, plural } from '#core';
+import { distinct, listed, plural, totalOf } from '#core';
 import type { Criterion, GroupResult } from '../gate/result.js';
 import type { PlanOrder, PlanSources } from './model.js';
 import { type Order, Precedence } from './orders.js';
@@ -14,8 +14,7 @@ const pending = (status: string): State => ({ done: false, status, findings: [] 
 
 function ofGroups(groups: readonly GroupResult[]): State {
   const endpoints = groups.flatMap((group) => group.endpoints);
-  const sum = (key: keyof (typeof endpoints)[number]['suite']): number =>
-    endpoints.reduce((total, { suite }) => total + suite[key], 0);
+  const sum = (key: keyof (typeof endpoints)[number]['suite']): number => totalOf(endpoints, ({ suite }) => suite[key]);
   const findings = distinct(endpoints.flatMap((it) => it.findings));
   const open = distinct(groups.flatMap(({ criteria }) => unmet(criteria))).filter((name) => OF_ORDER.includes(name));
   const lacking = endpoints.filter(({ covered, outOfScope }) => !covered && !outOfScope).length;

@@ -3,7 +3,7 @@ import type { Draft } from './merge.js';
 import type { PlanSources } from './model.js';
 import { isPutOff, QUESTION } from './orders.js';
 import type { Block } from './outline.js';
-import { peoples, type Sheet } from './sheet.js';
+import { peoplesBlocks, type Sheet } from './sheet.js';
 
 /** What only a person can know. Each has a heading, and whatever people write under it is the answer. */
 export const QUESTIONS = {
@@ -34,7 +34,7 @@ export function answerTo(key: Asked, sheet: Sheet): Block[] {
     !isPutOff(answerIn(block, key)) &&
     !answerIn(block, key).includes(QUESTION) &&
     !(block.words.startsWith(QUESTION) && answerIn(block, key).endsWith('?'));
-  return part ? peoples(part).filter(isAnswer) : [];
+  return part ? peoplesBlocks(part).filter(isAnswer) : [];
 }
 
 /** The config's checks and priority cases are answers to the question of what is silent. */

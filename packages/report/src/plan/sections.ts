@@ -1,5 +1,5 @@
-import { type DataConfig, distinct, plural, type TableConfig } from '#core';
-import { type Page, some } from '../inventory/document/page.js';
+import { type DataConfig, distinct, listed, plural, type TableConfig, totalOf } from '#core';
+import { daysWords, type Page } from '../inventory/document/page.js';
 import { hasEffects, type Leeway } from '../inventory/model.js';
 import { code, link, table, text } from '../markdown.js';
 import { accidentsOf } from './accidents.js';
@@ -37,13 +37,7 @@ const bounded = (items: readonly string[], command: string): string[] =>
     : [...items];
 
 const where = (endpoints: readonly string[] | undefined): string =>
-  endpoints
-    ? ` at ${some(
-        endpoints.slice(0, 3).map((it) => code(nameOfEndpoint(it))),
-        3,
-        endpoints.length,
-      )}`
-    : '';
+  endpoints ? ` at ${listed(endpoints.map(nameOfEndpoint).map(code))}` : '';
 
 const section = (key: keyof typeof SECTIONS, pieces: Draft['pieces'] = []): Draft => ({
   key,
@@ -76,12 +70,11 @@ function changeOf([name, { where, filter, transform, columns }]: [string, TableC
 function inventoryPieces({ inventory: { counts, groups, gaps }, data, spell }: PlanSources): string[] {
   const rows = groups.map(({ name, endpoints }) => [
     code(name),
-    some(
-      endpoints.slice(0, 4).map(({ endpoint }) => code(nameOfEndpoint(endpoint))),
+    listed(
+      endpoints.map(({ endpoint }) => code(nameOfEndpoint(endpoint))),
       4,
-      endpoints.length,
     ),
-    `${endpoints.reduce((sum, { cases }) => sum + cases, 0)}`,
+    `${totalOf(endpoints, ({ cases }) => cases)}`,
   ]);
   const untried = distinct(gaps.filter(({ kind }) => kind === 'no-error').map(({ endpoint }) => endpoint));
   return [
@@ -103,7 +96,7 @@ function contractPieces({ inventory, data, spell }: PlanSources): string[] {
   const varying = distinct(noise.map(({ at }) => at));
   const exceptions = [
     ...(varying.length > 0
-      ? [`- What varies on A keeps only its type and format: ${some(varying.slice(0, 6).map(code), 6, varying.length)}`]
+      ? [`- What varies on A keeps only its type and format: ${listed(varying.map(code), 6)}`]
       : []),
     ...tablesOf(data).flatMap(changeOf),
     ...bounded(rules, spell('inventory')),
@@ -153,8 +146,7 @@ function terminologyPieces({ map, data, inventory }: PlanSources): string[] {
 
 function evidencePieces({ paths, pathTo, inventory, evidence, spell }: PlanSources): string[] {
   const cite = (path: string): string => link(code(path), pathTo(path));
-  const [from, to] = inventory.recorded ?? [];
-  const when = from === undefined ? '' : from === to ? `, recorded on ${from}` : `, recorded from ${from} to ${to}`;
+  const when = inventory.recorded ? `, recorded ${daysWords(inventory.recorded)}` : '';
   const open = (evidence?.gate.findings ?? []).map(
     ({ id, summary, endpoints }) => `- Open finding ${code(id)}${where(endpoints)}: ${text(summary)}`,
   );
@@ -170,7 +162,7 @@ function evidencePieces({ paths, pathTo, inventory, evidence, spell }: PlanSourc
 }
 
 /** What the sections show of the orders, once those are read back with people's changes. */
-export interface Standing {
+interface OrderStates {
   orders: readonly PlanOrder[];
   phases: readonly string[][];
 }
@@ -181,7 +173,7 @@ export function draftsOf(
   page: Page,
   sheet: Sheet,
   orders: readonly Draft[],
-  standing: Standing,
+  states: OrderStates,
 ): Draft[] {
   const { inventory, spell, checks, priority } = sources;
   const accidents = accidentsOf(sources, page);
@@ -227,7 +219,7 @@ export function draftsOf(
     questionDraft('shell', sheet, sources),
     section('phases', [
       'Each phase needs only earlier ones, so its orders may run together.',
-      ...standing.phases.map((names, index) => ({
+      ...states.phases.map((names, index) => ({
         name: `${index}`,
         source: `- Phase ${index + 1}: ${names.map(code).join(', ')}`,
       })),
@@ -248,7 +240,7 @@ export function draftsOf(
     subsection('progress', [
       table(
         ['Order', 'State', 'Evidence'],
-        standing.orders.map(({ name, done, status }) => [code(name), done ? 'done' : 'pending', text(status)]),
+        states.orders.map(({ name, done, status }) => [code(name), done ? 'done' : 'pending', text(status)]),
       ),
     ]),
     section('evidence', evidencePieces(sources)),

@@ -41,9 +41,10 @@ export interface Sheet {
   byKey: Map<string, Part>;
 }
 
-export const titleOf = (words: string): string => words.replace(/^\d+\.?\s+/, '').toLowerCase();
+const titleOf = (words: string): string => words.replace(/^\d+\.?\s+/, '').toLowerCase();
 
-export function peoples({ blocks, untouched }: Part): Block[] {
+/** The blocks of a part that people wrote or changed. */
+export function peoplesBlocks({ blocks, untouched }: Part): Block[] {
   const own = new Set(untouched.values());
   return blocks.filter((block) => !own.has(block));
 }

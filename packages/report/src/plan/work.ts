@@ -1,6 +1,5 @@
-import { distinct, entryOf, GAP_TITLES, groupBy, shellWord } from '#core';
+import { distinct, entryOf, freeName, GAP_TITLES, groupBy, listed, shellWord } from '#core';
 import type { Page } from '../inventory/document/page.js';
-import { some } from '../inventory/document/page.js';
 import type { EndpointFacts, Gap } from '../inventory/model.js';
 import { code, codeBlock, link, text } from '../markdown.js';
 import { Criteria, nameOfEndpoint } from './criteria.js';
@@ -57,7 +56,7 @@ export class Work {
       .filter(({ effects }) => effects?.watched.length === 0)
       .map(({ endpoint }) => code(endpoint));
     return names.length > 0
-      ? [`- keep the side effects of ${some(names, 20)}. They were not watched, so this gate cannot see them.`]
+      ? [`- keep the side effects of ${listed(names, 20)}. They were not watched, so this gate cannot see them.`]
       : [];
   }
 
@@ -75,7 +74,7 @@ export class Work {
         needed.length > 0
           ? {
               name: 'uses',
-              source: `- uses: ${some(
+              source: `- uses: ${listed(
                 needed.map((it) => this.supplied(it)),
                 6,
               )}`,
@@ -87,7 +86,7 @@ export class Work {
         ),
         ...[...gaps.values()].map((own) => {
           const { kind, first, command } = own[0] as Gap;
-          const names = some(distinct(own.map(({ endpoint }) => code(nameOfEndpoint(endpoint)))), 20);
+          const names = listed(distinct(own.map(({ endpoint }) => code(nameOfEndpoint(endpoint)))), 20);
           return `- record first: ${names} (${GAP_TITLES[kind].toLowerCase()}). To do so, ${first ? `${text(first)}, and ` : ''}run ${code(command)}.`;
         }),
         ...this.unwatched(endpoints),
@@ -117,7 +116,7 @@ export class Work {
     const own = existing.filter(({ kind }) => kind === 'own');
     const taken = new Set(this.groups);
     const free = (name: string): string => {
-      const unique = taken.has(name) ? free(`${name}-2`) : name;
+      const unique = freeName(name, (it) => taken.has(it));
       taken.add(unique);
       return unique;
     };

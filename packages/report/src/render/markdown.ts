@@ -2,7 +2,7 @@ import { clip, type Finding, listed, plural, spreadOf, type Verdict } from '#cor
 import type { Criterion, GateResult, GroupResult } from '../gate/result.js';
 import { blocks, bullets, code, heading, table, text } from '../markdown.js';
 import { headlineOf, subjectOf } from './headline.js';
-import { progressOf } from './progress.js';
+import { progressOf, worstFirst } from './progress.js';
 
 export const MARKDOWN_MARK = '<!-- equiv report -->';
 
@@ -10,7 +10,6 @@ export const MARKDOWN_MARK = '<!-- equiv report -->';
 const LONGEST = 60_000;
 const MOST_ROWS = 50;
 const SIGNS: Record<Verdict, string> = { pass: '✅', fail: '❌', unproven: '❓' };
-const ORDER: Verdict[] = ['fail', 'unproven', 'pass'];
 
 function criterionRow(
   { name, verdict, detail, command, unexamined, waivers = [] }: Criterion,
@@ -45,7 +44,7 @@ function findingRow({ id, summary, count, keys, endpoints, example }: Finding): 
 
 function page(result: GateResult, most: number): string {
   const { verdict, criteria, confidence, findings, notices, time } = result;
-  const groups = result.groups.toSorted((one, other) => ORDER.indexOf(one.verdict) - ORDER.indexOf(other.verdict));
+  const groups = worstFirst(result.groups);
   const rest = (items: readonly unknown[], noun: string): string | false =>
     items.length > most &&
     `And ${plural(items.length - most, `more ${noun}`)}, which ${code('equiv report --html')} lists.`;

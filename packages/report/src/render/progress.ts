@@ -1,4 +1,4 @@
-import { figure, plural } from '#core';
+import { figure, plural, totalOf, type Verdict } from '#core';
 import type { EndpointResult, GroupResult } from '../gate/result.js';
 
 /** How far a group has come, in words. */
@@ -12,12 +12,11 @@ export interface Progress {
 
 /** `had` is how many of the needed exchanges there are. More than one endpoint needs make up for no other's. */
 export function totalsOf(endpoints: readonly EndpointResult[]): Record<'passing' | 'cases' | 'had' | 'needed', number> {
-  const sum = (of: (endpoint: EndpointResult) => number): number => endpoints.reduce((all, it) => all + of(it), 0);
   return {
-    passing: sum(({ suite }) => suite.matched + suite.accepted),
-    cases: sum(({ suite }) => suite.cases),
-    had: sum((it) => Math.min(it.compared, it.needed)),
-    needed: sum((it) => it.needed),
+    passing: totalOf(endpoints, ({ suite }) => suite.matched + suite.accepted),
+    cases: totalOf(endpoints, ({ suite }) => suite.cases),
+    had: totalOf(endpoints, (it) => Math.min(it.compared, it.needed)),
+    needed: totalOf(endpoints, (it) => it.needed),
   };
 }
 
@@ -30,3 +29,8 @@ export function progressOf({ endpoints, criteria, pending }: GroupResult): Progr
     waiting: [...(pending ? ['declared pending'] : []), ...short].join(', '),
   };
 }
+
+const WORST_FIRST: readonly Verdict[] = ['fail', 'unproven', 'pass'];
+
+export const worstFirst = (groups: readonly GroupResult[]): GroupResult[] =>
+  groups.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));

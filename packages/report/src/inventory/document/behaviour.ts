@@ -1,4 +1,4 @@
-import { ANONYMOUS, distinct, groupBy, INVALID, isCallEndpoint, plural } from '#core';
+import { ANONYMOUS, distinct, groupBy, INVALID, isCallEndpoint, listed, plural } from '#core';
 import { blocks, bullets, code, codeBlock, heading, link, table, text } from '../../markdown.js';
 import {
   type AccessFacts,
@@ -10,7 +10,7 @@ import {
   type InputFacts,
 } from '../model.js';
 import { renderEffects } from './effects.js';
-import { type Page, some, UNVERIFIED } from './page.js';
+import { type Page, UNVERIFIED } from './page.js';
 import { typeWords, valueWords } from './values.js';
 
 const MOST_HEADERS = 12;
@@ -25,7 +25,7 @@ const nameOf = (at: string): string => at.replace(/^header:/, '').replace(/^cook
 function headWords({ at, values, distinct: count }: HeadFacts): string {
   const [first, ...others] = values;
   const lead = `${nameOf(at)}${at.startsWith('cookie:') ? '=' : ': '}${first}`;
-  return some([lead, ...others].map(code), 3, count, ' or ');
+  return listed([lead, ...others].map(code), 3, count, ' or ');
 }
 
 function usualHeads(answers: readonly AnswerFacts[]): HeadFacts[] {
@@ -47,8 +47,8 @@ function answerRow(answer: AnswerFacts, usual: readonly HeadFacts[], page: Page)
   return [
     text(endedAs(answer)),
     (empty ? `none${mediaType && ` (${type})`}` : type + fields) +
-      (parts.length > 0 ? `; also ${some(parts.map(code), MOST_HEADERS)}` : ''),
-    [some(own, MOST_HEADERS), lacking.length > 0 && `no ${some(lacking, MOST_HEADERS)}`].filter(Boolean).join('; '),
+      (parts.length > 0 ? `; also ${listed(parts.map(code), MOST_HEADERS)}` : ''),
+    [listed(own, MOST_HEADERS), lacking.length > 0 && `no ${listed(lacking, MOST_HEADERS)}`].filter(Boolean).join('; '),
     `${cases}`,
     page.cite(answer),
   ];
@@ -67,7 +67,7 @@ function accessLine(access: readonly AccessFacts[], page: Page): string[] {
     ([sender, own]) =>
       `${sender} → ${[...groupBy(own, ({ status }) => status)].map(([status, [first]]) => page.cite(first as AccessFacts, `${status}`)).join(', ')}`,
   );
-  return [`Credentials: ${some(outcomes, MOST_LISTED, outcomes.length, '; ')}`];
+  return [`Credentials: ${listed(outcomes, MOST_LISTED, outcomes.length, '; ')}`];
 }
 
 const unquoted = (input: InputFacts): InputFacts => ({
@@ -84,7 +84,7 @@ function inputRow(input: InputFacts, made: readonly Handover[], page: Page): str
     code(at),
     input.in === 'body' || input.types.includes('array') ? typeWords(input, page) : '',
     required ? page.cite(required, 'required') : absent ? page.cite(absent, 'optional') : '',
-    [valueWords(input.in === 'body' ? input : unquoted(input)), some(sources, 3)].filter(Boolean).join('; '),
+    [valueWords(input.in === 'body' ? input : unquoted(input)), listed(sources, 3)].filter(Boolean).join('; '),
     `${samples}`,
     page.cite(input),
   ];
@@ -129,7 +129,7 @@ function notes(facts: EndpointFacts, { takes, gives }: Surroundings, page: Page)
   if (!unverified) return lines;
   const unseen = [...unverified.inputs.map(code), ...unverified.statuses.map((status) => `status ${text(status)}`)];
   const source = page.file(unverified.source, unverified.line);
-  return unseen.length > 0 ? [...lines, `${UNVERIFIED} ${source} also lists ${some(unseen, 20)}`] : lines;
+  return unseen.length > 0 ? [...lines, `${UNVERIFIED} ${source} also lists ${listed(unseen, 20)}`] : lines;
 }
 
 function renderEndpoint(facts: EndpointFacts, around: Surroundings, page: Page): string {

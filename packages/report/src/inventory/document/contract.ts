@@ -1,7 +1,7 @@
-import { groupBy, isCallEndpoint, plural } from '#core';
+import { groupBy, isCallEndpoint, listed, plural } from '#core';
 import { blocks, code, heading, table, text } from '../../markdown.js';
 import { type BodyFacts, endedAs, hasEffects, type Leeway } from '../model.js';
-import { type Page, some } from './page.js';
+import type { Page } from './page.js';
 import { renderStored } from './stored.js';
 import { typeWords, valueWords } from './values.js';
 
@@ -50,7 +50,7 @@ function renderBody({ name, answers, fields, more }: BodyFacts, page: Page): str
   ]);
   return blocks(
     heading(4, code(name), page.anchor('body', name)),
-    answers.length > 1 && `The body of ${some(sharing, 12)}.`,
+    answers.length > 1 && `The body of ${listed(sharing, 12)}.`,
     table(['Field', 'Type', 'Values', 'B may differ', 'Samples', 'Golden'], rows),
     more > 0 && `And ${plural(more, 'more field')}, which the goldens show.`,
   );

@@ -1,4 +1,4 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import { blocks, code, heading, table, text } from '../../markdown.js';
 import type { Inventory } from '../model.js';
 import { noiseWords } from '../noise.js';
@@ -6,7 +6,7 @@ import { renderBehaviour } from './behaviour.js';
 import { renderContract } from './contract.js';
 import { renderFailures } from './failures.js';
 import { renderGaps } from './gaps.js';
-import { Page, UNVERIFIED } from './page.js';
+import { daysWords, Page, UNVERIFIED } from './page.js';
 
 const MOST_NOISE = 200;
 
@@ -14,9 +14,8 @@ const MOST_NOISE = 200;
 export const DOCUMENT_MARK = '<!-- Written by equiv inventory, format 1. Running it again replaces this file. -->';
 
 function renderOpening({ name, recorded, counts, gaps }: Inventory, hasUnverified: boolean): string {
-  const [from, to] = recorded ?? [];
-  const when = from === undefined ? '' : from === to ? ` on ${from}` : ` from ${from} to ${to}`;
-  const probes = counts.probes > 0 ? ` (${counts.probes.toLocaleString('en')} of them probes for errors)` : '';
+  const when = recorded ? ` ${daysWords(recorded)}` : '';
+  const probes = counts.probes > 0 ? ` (${figure(counts.probes)} of them probes for errors)` : '';
   const title = heading(1, `${text(name)}: behaviour inventory`);
   if (counts.goldens === 0)
     return blocks(

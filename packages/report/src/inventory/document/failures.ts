@@ -1,7 +1,7 @@
-import { groupBy, plural } from '#core';
+import { groupBy, listed, plural } from '#core';
 import { blocks, code, heading, table, text } from '../../markdown.js';
 import { endedAs, type FailureMode } from '../model.js';
-import { type Page, phrase, some } from './page.js';
+import { type Page, phrase } from './page.js';
 
 const MOST_OF_AN_ENDPOINT = 30;
 const MOST_ENDPOINTS = 40;
@@ -34,7 +34,7 @@ function tables(modes: readonly FailureMode[], page: Page): string {
       conditionCell(first),
       text(endedAs(first)),
       saysCell(first) + (own.some(({ says }) => says !== first.says) ? ', with other numbers' : ''),
-      some(where, MOST_ENDPOINTS, own.length),
+      listed(where, MOST_ENDPOINTS, own.length),
     ];
   });
   const rows = [

@@ -1,17 +1,15 @@
-import { clip, entryOf, plural } from '#core';
+import { clip, entryOf, freeName, listed, plural } from '#core';
 import { code, link, text } from '../../markdown.js';
 import type { Claim, Inventory, Phrase } from '../model.js';
 
 export const UNVERIFIED = '[UNVERIFIED]';
 
-/** "a, b and 2 more". */
-export function some(items: readonly string[], most: number, total = items.length, joint = ', '): string {
-  const shown = items.slice(0, most);
-  return shown.join(joint) + (total > shown.length ? ` and ${(total - shown.length).toLocaleString('en')} more` : '');
-}
-
 export const phrase = (pieces: Phrase): string =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : code(piece.code))).join('');
+
+/** When the goldens were recorded: "on DAY" or "from DAY to DAY". */
+export const daysWords = ([from, to]: [string, string]): string =>
+  from === to ? `on ${from}` : `from ${from} to ${to}`;
 
 /** The links of one document: to files, and to its own endpoints and bodies. */
 export class Page {
@@ -34,8 +32,7 @@ export class Page {
           .toLowerCase()
           .match(/[a-z\d]+/g)
           ?.join('-') ?? kind;
-      let free = slug;
-      for (let count = 2; this.taken.has(free); count++) free = `${slug}-${count}`;
+      const free = freeName(slug, (it) => this.taken.has(it));
       this.taken.add(free);
       return free;
     });
@@ -61,7 +58,7 @@ export class Page {
     if (!names) return 'everywhere';
     if (size > 2 && names.filter((name) => this.endpoints.has(name)).length === size)
       return `all ${plural(size, 'endpoint')}`;
-    return some(
+    return listed(
       names.slice(0, most).map((name) => this.endpoint(name)),
       most,
       names.length,

@@ -1,11 +1,11 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import { blocks, bullets, code, heading, table, text } from '../../markdown.js';
 import type { Fate, StoredColumn, StoredData, StoredTable } from '../stored.js';
 
 const ENGINES = { sqlite: 'SQLite', postgres: 'PostgreSQL', mysql: 'MySQL or MariaDB', exports: 'a folder of exports' };
 
 const codes = (items: readonly string[] = []): string => items.map((it) => (it ? code(it) : 'empty')).join(', ');
-const figure = (count: number | undefined): string => count?.toLocaleString('en') ?? '';
+const amount = (count: number | undefined): string => (count === undefined ? '' : figure(count));
 
 const fateWords = ({ fate, b = '' }: Fate): string =>
   fate.map((word) => (word === 'renamed' ? `renamed to ${code(b)}` : word)).join(', ');
@@ -16,11 +16,11 @@ function columnRow(column: StoredColumn, declares: boolean): string[] {
     code(name),
     type && code(type),
     declares ? (declared.nullable ? 'yes' : 'no') : '',
-    observed ? (observed.nulls > 0 ? figure(observed.nulls) : 'none') : '',
+    observed ? (observed.nulls > 0 ? amount(observed.nulls) : 'none') : '',
     codes(declared.values),
     hidden ? 'not shown' : codes(observed?.values),
-    figure(declared.maxLength),
-    figure(observed?.maxLength),
+    amount(declared.maxLength),
+    amount(observed?.maxLength),
     fateWords(column) + (allows.length > 0 ? `: ${allows.map(text).join('; ')}` : ''),
   ];
 }

@@ -1,7 +1,7 @@
-import { plural } from '#core';
+import { listed, plural } from '#core';
 import { code, text } from '../../markdown.js';
 import type { FieldFacts } from '../model.js';
-import { type Page, some } from './page.js';
+import type { Page } from './page.js';
 
 const MOST_VALUES = 3;
 /** The model lists up to this many values. */
@@ -25,13 +25,13 @@ export function valueWords({ enum: members, maxLength, seen, format, secret, per
   if (members) return `**one of** ${members.map((member) => code(JSON.stringify(member))).join(', ')}`;
   if (maxLength !== undefined)
     return `**${lengths?.[0] === maxLength ? 'exactly' : 'at most'} ${plural(maxLength, 'character')}**`;
-  if (secret) return secret.claims ? `a JWT with the claims ${some(secret.claims.map(code), 12)}` : 'a secret';
+  if (secret) return secret.claims ? `a JWT with the claims ${listed(secret.claims.map(code), 12)}` : 'a secret';
   if (range && distinct > MOST_VALUES) return span(range);
   const length =
     lengths && !format && (personal || distinct > values.length || !isShort) ? `length ${span(lengths)}` : '';
   if (personal) return [`personal data (${text(personal)})`, length].filter(Boolean).join(', ');
   if (distinct <= MOST_SEEN && isShort) return values.map(code).join(', ');
-  return [some(values.slice(0, isShort ? MOST_VALUES : 1).map(code), MOST_VALUES, distinct), length]
+  return [listed(values.slice(0, isShort ? MOST_VALUES : 1).map(code), MOST_VALUES, distinct), length]
     .filter(Boolean)
     .join('; ');
 }
