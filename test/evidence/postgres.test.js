@@ -40,6 +40,8 @@ test('replicas, the suite and the gate share one store, and an outage loses and 
     const [name] = readdirSync(join(machines[1].dir, '.equiv/spool')).filter((it) => it.endsWith('.ndjson'));
     expect(machines[1].read(`.equiv/spool/${name}`)).toContain('"endpoint":"GET /users","compared":8');
   });
+  // A replica writes twice a second, so it need not notice a shorter outage.
+  await eventually(() => expect(one.printed()).toContain('cannot be stored'));
   await other.stop('SIGKILL');
   await store.start();
   await eventually(async () => expect(await shadowDetail()).toMatch(/^20 exchanges/));
