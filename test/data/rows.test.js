@@ -254,6 +254,13 @@ test.for(['sqlite', 'mysql'])(
   },
 );
 
+test('Spaces that SQLite stores in a char(n) count', async (context) => {
+  const table = (rest) =>
+    `CREATE TABLE t (code char(4) PRIMARY KEY, kind char(4)); INSERT INTO t VALUES ('a ', ${rest})`;
+  const [a, b] = await sides(context, ['sqlite', table("'x '")], ['sqlite', table("'x'")]);
+  expect((await compare(a, b)).summaries).toEqual(['t.kind is trimmed on B in 1 row']);
+});
+
 test('A card number is hidden in any column', async (context) => {
   const table = (rows) => `CREATE TABLE t (id INTEGER PRIMARY KEY, ref TEXT, n BIGINT, note TEXT); ${rows}`;
   const rows =

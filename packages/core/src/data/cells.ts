@@ -65,7 +65,7 @@ const OF_NUMBERS: Partial<Record<Family, Respelling>> = {
 function respellingOf(own: CellType, other: CellType | undefined, retyped: boolean): Respelling | undefined {
   if (!own.loose && own.family !== 'text') return OF_TEXT[own.family] ?? OF_NUMBERS[own.family];
   if (!other) return undefined;
-  if (own.padded && other.padded) return withoutPadding;
+  if (own.fixed === 'padded' && other.fixed) return withoutPadding;
   const asText = other.loose && !(own.family === 'json' && other.family === 'json') ? undefined : OF_TEXT[other.family];
   return asText ?? (retyped && own.family === 'text' ? OF_NUMBERS[other.family] : undefined);
 }

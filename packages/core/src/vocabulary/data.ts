@@ -28,8 +28,8 @@ export interface CellType {
   family: Family;
   /** Its store does not hold cells to the family, as in SQLite. */
   loose?: true;
-  /** It is a text of fixed width, in which spaces at the end mean nothing. */
-  padded?: true;
+  /** It is a `char(n)`, which its store gives `padded` with spaces to that width, or `bare`. */
+  fixed?: 'padded' | 'bare';
   /** Its store writes each value as text, as CSV does. */
   spelled?: true;
   /** It is a column of an export, whose family is only what its cells look like. */

@@ -117,8 +117,7 @@ export function compareColumn(pair: SharedColumn, sides: Both<TableSide>): Remar
   };
   const isUnheld =
     isFreeText && sides.b.dialect === 'sqlite' && sides.a.dialect !== 'sqlite' && b.type.length !== undefined;
-  const isPaddedOnce =
-    a.type.padded && b.type.padded && (sides.a.dialect === 'postgres') !== (sides.b.dialect === 'postgres');
+  const isPaddedOnce = a.type.fixed && b.type.fixed && a.type.fixed !== b.type.fixed;
   return [
     compareTypes(name, types, { a: sides.a.dialect, b: sides.b.dialect }),
     isUnheld ? 'lengths, which SQLite does not enforce' : undefined,
