@@ -1,4 +1,5 @@
 // Node takes about a millisecond to load a module, and equiv has hundreds. Users get them joined into a few files.
+import { copyFileSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -60,3 +61,9 @@ await build({
     codeSplitting: { groups: Object.entries(STARTS).map(groupOf) },
   },
 });
+
+// The code names this too by a URL from its own file, and loads it only where there is a config.
+copyFileSync(
+  new URL('../store/dist/config/validators.cjs', import.meta.url),
+  new URL('dist/validators.cjs', import.meta.url),
+);

@@ -5,13 +5,13 @@ import { load } from 'js-yaml';
 import { parse } from 'jsonc-parser';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadConfig } from '../../packages/store/dist/index.js';
-import { settingsOf } from '../support/definitions.js';
+import { settingsOf } from '../../scripts/reference.js';
 import { blocksIn, examplesIn, PAGES, spansIn } from '../support/docs.js';
 import { project, ROOT, reads, start } from '../support/project.js';
 import { json, serve } from '../support/server.js';
 import { teaService } from '../support/tea-service.js';
 
-const TOP_KEYS = settingsOf().map(([path]) => path);
+const TOP_KEYS = settingsOf().map(({ key }) => key);
 const RUN_HERE = ['docs/library.md', 'docs/plugins.md', 'docs/msw.md'];
 /** test/vitest runs the first. The other holds a script for Postman. */
 const NOT_RUN_HERE = ['docs/matchers.md', 'docs/written-requests.md'];

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { COMMANDS, flagsOf, refusalOf, settingsOf, source, wordsOf } from '../support/definitions.js';
+import { settingsOf } from '../../scripts/reference.js';
+import { COMMANDS, flagsOf, refusalOf, source, wordsOf } from '../support/definitions.js';
 import { blocksIn, PAGES, spansIn, tokensIn } from '../support/docs.js';
 import { ROOT } from '../support/project.js';
 
@@ -21,7 +22,7 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const MANIFEST = JSON.parse(read('package.json'));
 const SOURCE = source();
 const FLAGS = ['--version', ...[...COMMANDS.values()].flatMap(flagsOf)];
-const SETTINGS = settingsOf().map(([path]) => path.replaceAll('[]', ''));
+const SETTINGS = settingsOf().map(({ key }) => key.replaceAll('[]', ''));
 const PACKAGES = readdirSync(join(ROOT, 'packages')).join('|');
 const exportsOf = async (entry) => Object.keys(await import(entry));
 

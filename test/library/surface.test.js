@@ -13,7 +13,7 @@ const EXPORTS = {
 };
 
 test('each entry exports what it means to', async () => {
-  const entries = Object.keys(manifest.exports).filter((entry) => entry !== './package.json');
+  const entries = Object.keys(manifest.exports).filter((entry) => !entry.endsWith('.json'));
   const names = async (entry) =>
     Object.keys(await import(join('equiv', entry)))
       .sort()

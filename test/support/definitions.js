@@ -2,7 +2,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createProgram } from '../../packages/cli/dist/program.js';
-import { CONFIG_SCHEMA } from '../../packages/store/dist/config/schema.js';
 import { ROOT } from './project.js';
 
 export const COMMANDS = new Map(createProgram().commands.map((command) => [command.name(), command]));
@@ -30,21 +29,6 @@ export function refusalOf(args) {
   } catch (error) {
     return error.exitCode === 0 ? undefined : error.message;
   }
-}
-
-/** Each key below a schema, as `gate.waivers[].reason` or `dependencies.NAME.url`, with its own schema. */
-export function settingsOf(schema = CONFIG_SCHEMA, path = '') {
-  const { properties = {}, additionalProperties: named, items, then: kind, else: otherwise } = schema;
-  const below = (key, child) => settingsOf(child, `${path}${key}`);
-  return [
-    ...Object.entries(properties).flatMap(([key, child]) => [
-      [`${path}.${key}`.slice(1), child],
-      ...below(`.${key}`, child),
-    ]),
-    ...(typeof named === 'object' ? below('.NAME', named) : []),
-    ...(items ? below('[]', items) : []),
-    ...[kind, otherwise].flatMap((branch) => (branch ? below('', branch) : [])),
-  ];
 }
 
 /** The source of all that is shipped, as one text. */

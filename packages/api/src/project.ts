@@ -83,7 +83,7 @@ export class Project {
   private reporters: Reporters | undefined;
 
   private constructor(
-    { root, config, file }: LoadedConfig,
+    { root, config }: LoadedConfig,
     readonly cwd: string,
     private readonly options: ProjectOptions & TargetOptions,
     specFiles: readonly string[],
@@ -94,14 +94,10 @@ export class Project {
     this.goldens = new GoldenStore(root, resolve(root, config.golden ?? 'golden'));
     this.secrets = new SecretStore(root);
     this.specs = new ApiSpecs(this, specFiles);
-    try {
-      const places = new RedactedPlaces(config.redact ?? []);
-      this.endpoints = new Endpoints([...(config.routes ?? []), ...places.routes], () => this.specs.endpoints);
-      this.rules = new RuleSet(config.rules);
-      this.vault = new Vault(this.secrets.key, places, new Identities(config.identities), plugins.formats);
-    } catch (error) {
-      throw error instanceof UserError && file ? new UserError(error.message, { place: shown(file) }) : error;
-    }
+    const places = new RedactedPlaces(config.redact ?? []);
+    this.endpoints = new Endpoints([...(config.routes ?? []), ...places.routes], () => this.specs.endpoints);
+    this.rules = new RuleSet(config.rules);
+    this.vault = new Vault(this.secrets.key, places, new Identities(config.identities), plugins.formats);
     const notify = (message: string, doubt?: true): void =>
       this.report?.({ type: 'notice', message, ...(doubt && { doubt }) });
     const recorded = () => this.goldens.all.flatMap(({ golden }) => golden.cases.map(({ observation }) => observation));

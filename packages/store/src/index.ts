@@ -1,5 +1,6 @@
 export { AuditCache } from './audit-cache.js';
-export { checkedConfig, configFileIn, type LoadedConfig, loadConfig } from './config/load.js';
+export { configFileIn } from './config/find.js';
+export { checkedConfig, type LoadedConfig, loadConfig } from './config/load.js';
 export { type LoadedPlugin, loadPlugins } from './config/plugins.js';
 export { faultIn } from './config/validate.js';
 export { contractPath, type FrozenContract, readContract, writeContract } from './contract-file.js';

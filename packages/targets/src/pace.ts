@@ -11,7 +11,7 @@ export class Pace {
   /** `rate` matches `RATE_PATTERN`. */
   constructor(rate: string) {
     const [count = '', period = ''] = rate.split('/').map((part) => part.trim());
-    this.interval = parseDuration(period.replace(/^(?=\D)/, '1').replace(/min$/, 'm')) / Number(count);
+    this.interval = parseDuration(period.replace(/^(?=\D)/, '1')) / Number(count);
   }
 
   /** How long a call that is asked for now would wait, in milliseconds. */

@@ -19,7 +19,7 @@ const LOOPBACK = /^https?:\/\/(?:localhost|127\.|\[::1\])/i;
 /** Data files are left out: a B that writes its own would set off one run after another. */
 const CODE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|php|go|rs|java|kt|scala|clj|cs|fs|swift|c|cc|cpp|h|hpp|exs?|erl|hs|lua|pl|sh|sql|graphql|proto|erb|ejs|hbs|pug|twig|jinja2?)$/;
-const CONFIG = /(?:^|[\\/])equiv\.config\.\w+$/;
+const CONFIG = /(?:^|[\\/])equiv\.config\.\w+$/i;
 
 /** A config that cannot be loaded counts as empty here. Opening the suite reports it. */
 export async function layoutOf(cwd: string, given: string | undefined): Promise<Layout> {

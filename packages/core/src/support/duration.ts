@@ -1,10 +1,14 @@
 const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
 
-export const DURATION_PATTERN = '^\\d+(\\.\\d+)?(ms|s|m|h|d)$';
+/** In any letter case, but for a lone `M`, which may mean months. */
+const LONG_UNIT = '[Ss]|m|[Mm][Ii][Nn]|[Hh]|[Dd]';
+
+export const DURATION_PATTERN = `^\\d+(\\.\\d+)? ?([Mm][Ss]|${LONG_UNIT})$`;
 
 /** The milliseconds in a text that matches `DURATION_PATTERN`. */
 export function parseDuration(text: string): number {
-  return Number.parseFloat(text) * UNITS[text.replace(/[\d.]/g, '') as keyof typeof UNITS];
+  const unit = text.toLowerCase().replace(/[\d. ]|in$/g, '');
+  return Number.parseFloat(text) * UNITS[unit as keyof typeof UNITS];
 }
 
 /** The largest unit that fits, with at most one decimal: "1.5h". */
@@ -20,7 +24,7 @@ export function formatDuration(ms: number): string {
 export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 /** A number of requests in a time, such as `10/s` or `100/15m`. */
-export const RATE_PATTERN = '^(?=[\\d.]*[1-9])\\d+(\\.\\d+)? ?/ ?([1-9]\\d*)?(s|m|min|h|d)$';
+export const RATE_PATTERN = `^(?=[\\d.]*[1-9])\\d+(\\.\\d+)? ?/ ?([1-9]\\d*)?(${LONG_UNIT})$`;
 
 /** What some work gives, or an error if it takes longer than a time in milliseconds. The signal then tells it to stop. */
 export async function within<Result>(

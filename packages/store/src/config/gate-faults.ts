@@ -1,7 +1,6 @@
 import { type BuildConfig, type Config, messageOf, parsePlace, type Waiver } from '#core';
 import { isDay } from '../ledger.js';
-import { LOWERABLE } from './schema.js';
-import type { Fault } from './validate.js';
+import type { Fault } from './fault.js';
 
 function buildFault({ header, path, at, command }: BuildConfig): string | undefined {
   if (command !== undefined) return (header ?? path ?? at) ? 'takes a "command" alone' : undefined;
@@ -24,12 +23,10 @@ export function gateFault(config: Config): Fault | undefined {
   }
   for (const list of ['waivers', 'outOfScope'] as const)
     for (const [index, entry] of (config.gate?.[list] ?? []).entries()) {
-      const { until, endpoint, group, criterion = '', lower }: Partial<Waiver> = entry;
+      const { until, endpoint, group }: Partial<Waiver> = entry;
       const [path, place] = [['gate', list, index], `gate.${list}[${index}]`];
       if (until !== undefined && !isDay(until))
         return { path: [...path, 'until'], title: `${place}.until must be a day such as 2030-06-30` };
-      if (lower && !LOWERABLE.includes(criterion))
-        return { path: [...path, 'lower'], title: `${place} has "lower", which only ${LOWERABLE.join(', ')} take` };
       if (list === 'outOfScope' && (endpoint ?? group) === undefined)
         return { path, title: `${place} needs "endpoint" or "group"` };
     }

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { type AppConfig, type Config, type FunctionConfig, jsonc, messageOf, UserError } from '#core';
-import { lineAt, parseJsonFile, readText, shown } from '../files.js';
+import { basename, dirname, extname, resolve } from 'node:path';
+import { type AppConfig, type Config, type FunctionConfig, messageOf, UserError } from '#core';
+import { parseJsonFile, readText, shown } from '../files.js';
+import { entryFault } from './entry-faults.js';
+import { lineInCode, lineInJson } from './fault.js';
+import { findConfig } from './find.js';
 import { type Library, loaderFor } from './loader.js';
-import { type Fault, faultIn } from './validate.js';
-
-const NAMES = ['ts', 'mts', 'js', 'mjs', 'cjs', 'json'].map((extension) => `equiv.config.${extension}`);
+import { faultIn } from './validate.js';
 
 export interface LoadedConfig {
   config: Config;
@@ -14,23 +14,9 @@ export interface LoadedConfig {
   file?: string;
 }
 
-export function configFileIn(folder: string): string | undefined {
-  const found = NAMES.filter((name) => existsSync(join(folder, name)));
-  if (found.length > 1)
-    throw new UserError(`there are several configs: ${found.join(' and ')}`, {
-      detail: 'Remove one, or choose with --config',
-    });
-  return found[0] && join(folder, found[0]);
-}
-
-/** The nearest config at or above a folder, within its package or repository. */
-function findConfig(folder: string): string | undefined {
-  const isTop =
-    dirname(folder) === folder || ['.git', 'package.json', 'golden'].some((name) => existsSync(join(folder, name)));
-  return configFileIn(folder) ?? (isTop ? undefined : findConfig(dirname(folder)));
-}
-
 async function importConfig(file: string, library: Library): Promise<unknown> {
+  if (/[A-Z]/.test(extname(file)))
+    throw new UserError('Node goes by the extension, which has to be in lower case', { place: shown(file) });
   const jiti = await loaderFor(file, library);
   try {
     return await jiti.import(file, { default: true });
@@ -41,21 +27,6 @@ async function importConfig(file: string, library: Library): Promise<unknown> {
       place: shown(file) + (line ? `:${line}` : ''),
     });
   }
-}
-
-function lineOf({ path }: Fault, file: string, text: string): number | undefined {
-  if (file.endsWith('.json')) {
-    const tree = jsonc().parseTree(text);
-    const node = tree && jsonc().findNodeAtLocation(tree, path);
-    return node && lineAt(text, node.offset);
-  }
-  let offset = 0;
-  for (const key of path.filter((it) => typeof it === 'string')) {
-    const found = text.slice(offset).search(new RegExp(`\\b${key.replace(/\W/g, '.')}["']?\\s*[:(]`));
-    if (found < 0) return undefined;
-    offset += found;
-  }
-  return path.length > 0 ? lineAt(text, offset) : undefined;
 }
 
 /** A function or an app in a config is taken as an export of that file, so that it gets a process and fresh state too. */
@@ -87,9 +58,10 @@ export async function loadConfig(
   const file = given === undefined ? findConfig(cwd) : resolve(cwd, given);
   if (!file) return { config: {}, root: cwd };
   const text = readText(file);
-  const config = file.endsWith('.json') ? parseJsonFile(text, file) : await importConfig(file, library);
-  const fault = faultIn(config);
+  const isJson = /\.jsonc?$/i.test(file);
+  const config = isJson ? parseJsonFile(text, file) : await importConfig(file, library);
+  const fault = faultIn(config) ?? entryFault(config as Config);
   if (!fault) return { config: withOwnModules(config as Config, file), root: dirname(file), file };
-  const line = lineOf(fault, file, text);
+  const line = isJson ? lineInJson(text, fault) : lineInCode(text, fault, config);
   throw new UserError(fault.title, { place: shown(file) + (line ? `:${line}` : ''), detail: fault.detail });
 }

@@ -1,58 +1,44 @@
+import { fileURLToPath } from 'node:url';
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { type Config, entryOf, lazy, type TargetConfig, withAnyPort } from '#core';
+import { type Config, lazy, type TargetConfig, withAnyPort } from '#core';
+import { type Fault, written } from './fault.js';
 import { gateFault } from './gate-faults.js';
-import { isCode, plainlyFits } from './plainly-fits.js';
-import { CONFIG_SCHEMA, PLUGIN_SCHEMA, type Schema } from './schema.js';
+import type { Schema } from './schema/parts.js';
 
-const ajv = lazy<typeof import('ajv')>('ajv');
+/** ajv compiles these at build time, in compile-schemas.js, since doing so here would add a third to a short command. */
+const validators = lazy<Record<'validateConfig' | 'validatePlugin', ValidateFunction>>(
+  fileURLToPath(new URL('validators.cjs', import.meta.url)),
+);
 const levenshtein = lazy<typeof import('fastest-levenshtein')>('fastest-levenshtein');
 
-export interface Fault {
-  path: (string | number)[];
-  title: string;
-  detail?: string;
+function unknownKey(path: Fault['path'], key: string, { properties = {} }: Schema): Fault {
+  const known = Object.keys(properties).filter((name) => name !== '$schema');
+  const lower = known.map((name) => name.toLowerCase());
+  const nearest = known[lower.indexOf(levenshtein().closest(key.toLowerCase(), lower))];
+  return {
+    path: [...path, key],
+    title: `${written([...path, key])} is not a setting`,
+    detail: `Did you mean "${nearest}"? The settings here are ${known.join(', ')}`,
+  };
 }
 
-const written = (path: Fault['path']): string =>
-  path
-    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
-    .join('')
-    .slice(1) || 'the config';
+function wantedBy({ keyword, params, message, parentSchema }: ErrorObject): string | undefined {
+  const { expected, code } = parentSchema as Schema;
+  if (keyword === 'required') return `needs "${params.missingProperty}"`;
+  if (keyword === 'enum') return `must be ${params.allowedValues.map((value: string) => `"${value}"`).join(' or ')}`;
+  if (code) return `must be a ${code.join(' or a ')}`;
+  return expected ? `must be ${expected}` : message;
+}
 
-function faultOf({ keyword, instancePath, params, message, parentSchema, schema }: ErrorObject): Fault {
+function faultOf(error: ErrorObject): Fault {
+  const { keyword, instancePath, propertyName, params, parentSchema } = error;
   const path = instancePath
     .split('/')
     .slice(1)
-    .map((key) => (/^\d+$/.test(key) ? Number(key) : key));
-  const { properties = {}, description } = parentSchema as Schema;
-  if (keyword === 'additionalProperties') {
-    const unknown: string = params.additionalProperty;
-    const known = Object.keys(properties).filter((name) => name !== '$schema');
-    const nearest =
-      known[
-        known
-          .map((name) => name.toLowerCase())
-          .indexOf(
-            levenshtein().closest(
-              unknown.toLowerCase(),
-              known.map((name) => name.toLowerCase()),
-            ),
-          )
-      ];
-    return {
-      path: [...path, unknown],
-      title: `${written([...path, unknown])} is not a setting`,
-      detail: `Did you mean "${nearest}"? The settings here are ${known.join(', ')}`,
-    };
-  }
-  if (keyword === 'required') return { path, title: `${written(path)} needs "${params.missingProperty}"` };
-  if (keyword === 'enum')
-    return {
-      path,
-      title: `${written(path)} must be ${params.allowedValues.map((value: string) => `"${value}"`).join(' or ')}`,
-    };
-  if (keyword === 'code') return { path, title: `${written(path)} must be a ${(schema as string[]).join(' or a ')}` };
-  return { path, title: `${written(path)} ${description ? `must be ${description}` : message}` };
+    .map((key) => (/^\d+$/.test(key) ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~')));
+  if (keyword === 'additionalProperties') return unknownKey(path, params.additionalProperty, parentSchema as Schema);
+  if (propertyName !== undefined) path.push(propertyName);
+  return { path, title: `${written(path)} ${wantedBy(error)}` };
 }
 
 function targetFault(config: Config): Fault | undefined {
@@ -75,43 +61,8 @@ function checkFault({ checks = [] }: Config): Fault | undefined {
   return twin < 0 ? undefined : { path: ['checks', twin, 'id'], title: `two checks have the id "${ids[twin]}"` };
 }
 
-const VALIDATORS = new Map<string, ValidateFunction>();
-
-/** The same schema for one value, with nothing to say of the settings that it lacks. Compiling those is most of the cost. */
-function trimmed(schema: Schema, value: unknown): Schema {
-  if (typeof value !== 'object' || value === null) return schema;
-  const given = value as Record<string, unknown>;
-  const own = Object.entries(schema.properties ?? {}).map(([name, child]) => [
-    name,
-    given[name] === undefined ? {} : trimmed(child, given[name]),
-  ]);
-  const branches = ['then', 'else'].flatMap((key) =>
-    schema[key] ? [[key, trimmed(schema[key] as Schema, value)]] : [],
-  );
-  return {
-    ...schema,
-    ...Object.fromEntries(branches),
-    ...(schema.properties && { properties: Object.fromEntries(own) }),
-  };
-}
-
-function compile(schema: Schema): ValidateFunction {
-  const validator = new (ajv().Ajv)({
-    verbose: true,
-    allErrors: true,
-    meta: false,
-    validateSchema: false,
-    strict: false,
-    code: { optimize: false },
-  });
-  return validator.addKeyword({ keyword: 'code', validate: isCode }).compile(schema);
-}
-
 /** A misspelt key comes first, since it often explains the rest. */
-function faultBy(schema: Schema, value: unknown): Fault | undefined {
-  if (plainlyFits(schema, value)) return undefined;
-  const needed = trimmed(schema, value);
-  const validate = entryOf(VALIDATORS, JSON.stringify(needed), () => compile(needed));
+function faultBy(validate: ValidateFunction, value: unknown): Fault | undefined {
   if (validate(value)) return undefined;
   const errors = validate.errors ?? [];
   return faultOf(errors.find(({ keyword }) => keyword === 'additionalProperties') ?? (errors[0] as ErrorObject));
@@ -119,12 +70,12 @@ function faultBy(schema: Schema, value: unknown): Fault | undefined {
 
 /** The first thing that is wrong with a config. */
 export const faultIn = (config: unknown): Fault | undefined =>
-  faultBy(CONFIG_SCHEMA, config) ??
+  faultBy(validators().validateConfig, config) ??
   targetFault(config as Config) ??
   checkFault(config as Config) ??
   gateFault(config as Config);
 
 export function faultInPlugin(plugin: unknown): Fault | undefined {
-  const fault = faultBy(PLUGIN_SCHEMA, plugin);
+  const fault = faultBy(validators().validatePlugin, plugin);
   return fault && { ...fault, title: fault.title.replace(/^the config/, 'it') };
 }
