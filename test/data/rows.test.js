@@ -261,6 +261,18 @@ test('Spaces that SQLite stores in a char(n) count', async (context) => {
   expect((await compare(a, b)).summaries).toEqual(['t.kind is trimmed on B in 1 row']);
 });
 
+test('Bytes that become the text which they encode are one finding, also in a key', async (context) => {
+  const table = (type, rows) =>
+    `CREATE TABLE t (space ${type}, title ${type}, hex ${type}, PRIMARY KEY (space, title)); INSERT INTO t VALUES ${rows}`;
+  const [a, b] = await sides(
+    context,
+    ['mysql', table('varbinary(20)', "('main', 'Zürich', 'ab'), ('talk', 'Rome', NULL)")],
+    ['postgres', table('text', "('main', 'Zürich', '6162'), ('talk', 'Rome', NULL)")],
+  );
+  const { findings, summaries } = await compare(a, b);
+  expect([findings.length, summaries]).toEqual([2, ['t.hex is its bytes as hex text on B in 1 row']]);
+});
+
 test('A card number is hidden in any column', async (context) => {
   const table = (rows) => `CREATE TABLE t (id INTEGER PRIMARY KEY, ref TEXT, n BIGINT, note TEXT); ${rows}`;
   const rows =

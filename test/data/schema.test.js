@@ -318,6 +318,28 @@ test("a sequence behind B's rows is a finding, unless A's is in the same state",
   expect(said).toEqual(['fresh.id would get the id 2 next on B, whose rows already reach 2']);
 });
 
+test('a sequence that a default names as a text fills its column', async (context) => {
+  const rows = 'INSERT INTO t VALUES (1, 1), (2, 2)';
+  const { said } = await migrate(
+    context,
+    ['postgres', `CREATE TABLE t (id serial, n serial); ${rows}; SELECT setval('t_id_seq', 2), setval('t_n_seq', 2)`],
+    [
+      'postgres',
+      `CREATE SEQUENCE ids START 3; CREATE SEQUENCE "N";
+       CREATE TABLE t (id int NOT NULL DEFAULT nextval('IDS'::text), n int NOT NULL DEFAULT nextval('public."N"'::text)); ${rows}`,
+    ],
+  );
+  expect(said).toEqual(['t.n would get the id 1 next on B, whose rows already reach 2']);
+});
+
+test('columns whose default or values change in the same way share a finding', async (context) => {
+  const table = (made, last) =>
+    `CREATE TABLE t (x int DEFAULT ${made}, y int DEFAULT ${made}, z int DEFAULT ${last},
+      p text CHECK (p IN ('a', '${made}')), q text CHECK (q IN ('a', '${made}')))`;
+  const { said, findings } = await migrate(context, ['sqlite', table(1, 1)], ['sqlite', table(2, 3)]);
+  expect([said.length, findings.length]).toEqual([5, 3]);
+});
+
 /** The same database, as a new user sees it. */
 function asUser({ address, name }) {
   return { address: Object.assign(new URL(address), { username: name }).href };

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { tryJson } from '../formats/json.js';
 import { readNumber } from '../values/number.js';
 import { isFields, type Value } from '../values/value.js';
@@ -45,6 +46,9 @@ function withoutPadding(text: string): string {
   return text.slice(0, end);
 }
 
+/** A control character, but for a tab or a line end, marks binary data. */
+const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !/[^\t\n\r -\u{10ffff}]/u.test(bytes.toString());
+
 const OF_TEXT: Partial<Record<Family, Respelling>> = {
   time: asTime,
   timestamp: asTime,
@@ -72,8 +76,8 @@ function respellingOf(own: CellType, other: CellType | undefined, retyped: boole
 
 /**
  * Reads a column's cells as values, so that equal values are equal whatever their types. `other` is the column that they
- * are compared with. With `retyped`, a change of type is reported elsewhere, and a text equals the number that it spells.
- * It can be applied to what it gave.
+ * are compared with. With `retyped`, a change of type is reported elsewhere, and a text equals the number that it spells,
+ * and the bytes that encode it. It can be applied to what it gave.
  */
 export function cellReader(own: CellType, other?: CellType, retyped = false): (cell: Cell) => Value {
   if (other && (own.exported || other.exported)) {
@@ -84,12 +88,14 @@ export function cellReader(own: CellType, other?: CellType, retyped = false): (c
   const respell = respellingOf(own, other, retyped);
   // SQLite stores a JSON text that is a bare number as that number.
   const isJson = own.family === 'json' && other?.family === 'json';
+  const isEncoded = retyped && own.family === 'bytes' && other?.family === 'text';
   return (cell) => {
     if (isJson && (typeof cell === 'number' || typeof cell === 'bigint')) return asJson(`${cell}`);
     if (typeof cell === 'string') return respell ? respell(cell) : cell;
     if (typeof cell === 'number') return Number.isFinite(cell) ? cell : { $number: `${cell}` };
     if (typeof cell === 'boolean') return Number(cell);
     if (typeof cell === 'bigint') return readNumber(`${cell}`);
+    if (isEncoded && Buffer.isBuffer(cell) && isText(cell)) return cell.toString();
     const value = Buffer.isBuffer(cell) ? { $bytes: cell.toString('hex') } : cell;
     const hex = other?.family === 'uuid' && isFields(value) ? value.$bytes : undefined;
     return typeof hex === 'string' && hex.length === 32 ? asUuid(hex) : value;

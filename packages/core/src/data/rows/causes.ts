@@ -55,7 +55,7 @@ function textCauses(a: string, b: string, type: ColumnType | undefined): string[
     });
   if (BEYOND_ASCII.test(a) && misread(a) === b) return ['UTF-8 read as Latin-1'];
   if (BEYOND_ASCII.test(a) && lostCharacters(a, b)) return ['written with ? for some characters'];
-  return cuts(a, b, type?.length);
+  return b.length > a.length ? bytesCauses({ $bytes: Buffer.from(a).toString('hex') }, b) : cuts(a, b, type?.length);
 }
 
 function bytesCauses(a: Maybe, b: Maybe): string[] {

@@ -1,5 +1,6 @@
 import { isSecretName } from '../../redaction/secret-names.js';
 import { distinct } from '../../support/collections.js';
+import { digest } from '../../support/digest.js';
 import { listed } from '../../support/text.js';
 import type { Column, ColumnPair } from '../../vocabulary/data.js';
 import { type Expression, heldAs, isCall, isLiteral, NULL, peculiarIn, text } from './expression.js';
@@ -24,6 +25,9 @@ const asDefined = (it: string, { a, b }: Both<TableSide>): string =>
 
 const isHidden = ({ name, settings }: ColumnPair): boolean => settings.personal === true || isSecretName(name);
 
+/** Names a cause that only the columns share which changed in exactly this way. */
+const alike = (seen: string): string => `has the change ${digest(seen)}`;
+
 /** A property that one side has and the other lacks. `says` words the side that has it, and then the other. */
 function flipped(column: string, has: Both<boolean>, says: [string, string]): Change | undefined {
   if (has.a === has.b) return undefined;
@@ -44,13 +48,15 @@ function compareValues(pair: SharedColumn, { a, b }: Both<string[] | undefined>,
     const known = new Set(other.map((value) => asDefined(value, sides)));
     return own.filter((value) => !known.has(asDefined(value, sides)));
   };
+  const seen = `values ${JSON.stringify([a?.toSorted(), b?.toSorted()])}`;
   const change = (kind: Change['kind'], words: string): Change => ({
     kind,
     column: pair.name,
     words,
     a: a ? spelled(a) : 'any value',
     b: b ? spelled(b) : 'any value',
-    seen: `values ${JSON.stringify([a?.toSorted(), b?.toSorted()])}`,
+    shared: alike(seen),
+    seen,
   });
   if (!a) return b && change('added', `allows only ${spelled(b)} on B, and any value on A`);
   if (!b) return change('lost', `allows only ${spelled(a)} on A, and any value on B`);
@@ -77,9 +83,10 @@ function compareExpressions(pair: SharedColumn, sides: Both<TableSide>, part: 'd
     it === NULL ? `no ${noun}` : isHidden(pair) ? `a hidden ${noun}` : `the ${noun} ${own[part]}`;
   const [a, b] = [shown(ours, pair.a), shown(theirs, pair.b)];
   const kind = ours === NULL ? 'added' : theirs === NULL ? 'lost' : 'value';
-  const shared = kind === 'value' ? undefined : `has a ${noun} only on ${kind === 'lost' ? 'A' : 'B'}`;
+  const seen = `${noun} ${ours.key} ${theirs.key}`;
+  const shared = kind === 'value' ? alike(seen) : `has a ${noun} only on ${kind === 'lost' ? 'A' : 'B'}`;
   const words = `has ${a} on A and ${a === b ? 'another' : b} on B`;
-  return { kind, column: pair.name, words, a, b, shared, seen: `${noun} ${ours.key} ${theirs.key}` };
+  return { kind, column: pair.name, words, a, b, shared, seen };
 }
 
 /** MySQL ignores case wherever nobody chose otherwise. That changes what may be stored only in a unique column. */

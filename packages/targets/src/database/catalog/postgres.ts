@@ -1,4 +1,4 @@
-import { type Catalog, type Column, type ColumnType, groupBy, type Sequence, type Table } from '#core';
+import { type Catalog, type Column, type ColumnType, groupBy, type Sequence, sqlTokens, type Table } from '#core';
 import { askAll, doubleQuoted, type Query, readContents, thoseOf } from './contents.js';
 import * as sql from './postgres-queries.js';
 import { postgresType } from './types.js';
@@ -125,6 +125,16 @@ async function readSequences(query: Query, schema?: string): Promise<Map<string,
   );
 }
 
+/** A default that names its sequence as a text, as old schemas do, has no recorded tie to it. */
+function sequenceNamedIn(expression: string | undefined, sequences: ReadonlyMap<string, Named>): string | undefined {
+  const written = /^nextval\(\('(.+)'::text\)::regclass\)$/.exec(expression ?? '')?.[1];
+  if (!written) return undefined;
+  const name = sqlTokens(written, 'postgres')
+    .map(({ value }) => value)
+    .join('');
+  return [...sequences].find(([, it]) => name === nameOf(it) || name === `${it.schema}.${it.name}`)?.[0];
+}
+
 const looseSequence = (named: Named, sequence: Sequence): Table => ({
   name: nameOf(named),
   path: [named.schema, named.name],
@@ -163,6 +173,8 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
   const triggers = await byTable<TriggerRow>(sql.TRIGGERS);
   const types = new Map((await rowsOf<TypeRow>(query, sql.TYPES)).map((type) => [type.id, type]));
   const sequences = await readSequences(query, schema);
+  const allColumns = listed.flatMap(({ id }) => columns(id));
+  for (const column of allColumns) column.sequence ??= sequenceNamedIn(column.expression, sequences);
 
   const tables = listed.map(({ id, ...row }): Table => {
     const ofKind = (wanted: string): ConstraintRow[] => constraints(id).filter(({ kind }) => kind === wanted);
@@ -199,7 +211,7 @@ export async function postgresCatalog(query: Query, schema?: string): Promise<Ca
     };
   });
   await readContents(query, tables, { quote: doubleQuoted, asText: (expression) => `${expression}::text` });
-  const used = new Set(listed.flatMap(({ id }) => columns(id).map(({ sequence }) => sequence)));
+  const used = new Set(allColumns.map(({ sequence }) => sequence));
   const loose = [...sequences].flatMap(([id, it]) => (used.has(id) ? [] : [looseSequence(it, it.sequence)]));
   return { engine: 'postgres', tables, sequences: loose, notCompared: thoseOf({ routines }) };
 }
