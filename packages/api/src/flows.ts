@@ -1,22 +1,10 @@
-import {
-  type Case,
-  type CaseInput,
-  distinct,
-  type Flow,
-  groupBy,
-  listed,
-  plural,
-  type Reporter,
-  splitSource,
-  UserError,
-} from '#core';
-import { findInputs, flowsOf, type InputFile, placeOf, readCases, redactedCases } from '#inputs';
+import { type Case, type CaseInput, distinct, type Flow, listed, type Reporter, UserError } from '#core';
+import { flowsOf, type InputFile, readCases } from '#inputs';
 import { filledGoldens } from './filled-goldens.js';
-import { inputAt, isLarge, readAnew } from './input-cache.js';
+import { readAnew } from './input-cache.js';
 import type { Project } from './project.js';
 
 const INLINE = 'inline';
-const LOG = /[._-]log(?:[.-]\d+)?(?:\.gz)?$/i;
 
 export interface InputOptions {
   /** Files, folders or globs. Default: the config's `inputs`. */
@@ -61,36 +49,6 @@ export async function inputFlows(project: Project, options: InputOptions, report
   });
 }
 
-/** Says which of the config's inputs have cases that no golden holds. An input that cannot be read is left to `record`. */
-export async function unrecorded(project: Project): Promise<string[]> {
-  const { root, config } = project;
-  const goldens = groupBy(project.goldens.all, ({ golden }) => splitSource(golden.source).input);
-  const paths = await Promise.all((config.inputs ?? []).map((input) => findInputs(input, root, project.search)));
-  const notices: string[] = [];
-  for (const source of distinct(paths.flat()).map((path) => placeOf(path, root))) {
-    const held = goldens.get(source)?.flatMap(({ golden }) => golden.cases) ?? [];
-    // A log grows by itself, and its goldens were only ever a sample of it.
-    if (isLarge(project, source) || (held.length > 0 && LOG.test(source))) {
-      if (held.length === 0) notices.push(`No golden holds a case of ${source}. Run: equiv record`);
-      continue;
-    }
-    const file = await inputAt(project, source);
-    const cases = file
-      ? redactedCases(file).filter(({ lacksBody, origin }) => !lacksBody && !(file.namesTarget && origin))
-      : [];
-    const names = new Set(held.map(({ name }) => name));
-    // Requests to other origins are rightly absent, so a file with several is judged by whether it has a golden at all.
-    const mixed = distinct(cases.flatMap(({ origin }) => origin ?? [])).length > 1 && held.length > 0;
-    const missing = Math.max(
-      cases.length - held.length,
-      cases.filter(({ name, named }) => named && !names.has(name)).length,
-    );
-    if (missing > 0 && !mixed)
-      notices.push(`No golden holds ${plural(missing, 'case')} of ${source}. Run: equiv record`);
-  }
-  return notices;
-}
-
 /** The items that hold a selected case, each with which of its cases are. */
 export function narrow<Item extends object>(
   project: Project,
@@ -114,3 +72,5 @@ export function narrow<Item extends object>(
     detail: `The groups are ${listed(distinct(cases.map(groupOf)).sort(), 20)}`,
   });
 }
+
+export { unrecorded } from './unrecorded.js';

@@ -57,7 +57,7 @@ export function flowsOf(file: InputFile, choice: OriginChoice): { flows: Flow[];
     });
   const base =
     choice.a && URL.canParse(withAnyPort(choice.a)) ? new URL(withAnyPort(choice.a)).pathname.replace(/\/$/, '') : '';
-  const own = redactedCases(file).flatMap(({ origin, part, line: _, lacksBody: __, ...read }, index) => {
+  const own = redactedCases(file).flatMap(({ origin, part, line: _, lacksBody: __, fixedUrl: ___, ...read }, index) => {
     if (!isOf(host, origin)) return [];
     const { request } = file.cases[index] as ReadCase;
     // The target adds its base path again.

@@ -9,6 +9,8 @@ export interface ReadCase extends Omit<Case, 'name' | 'named'> {
   /** Which of the file's flows it belongs to, such as a client or an endpoint. Default: the file is one flow. */
   part?: string;
   line: number;
+  /** Its path was written with no variable, so it is the same whatever values a run is given. */
+  fixedUrl?: true;
   /** A logged write. It only shows that its endpoint is in use, and gives way to a whole request to that endpoint in another input. */
   lacksBody?: true;
 }

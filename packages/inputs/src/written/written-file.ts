@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { distinct, type HttpRequest, percentDecode, placeholdersIn, secretNameOf } from '#core';
+import { distinct, type HttpRequest, pathOf, percentDecode, placeholdersIn, secretNameOf } from '#core';
 import { TOKEN } from '../captures/request.js';
 import type { ReadCase, ReadContext, ReadFile, Skipped } from '../reader.js';
 import { basic, withDefault } from './headers.js';
@@ -58,6 +58,7 @@ export class WrittenFile {
     const whole = withPlainHost(filled instanceof Unsendable ? variables.sketch(text) : filled, variables);
     const { origin, credentials, url } = splitWrittenUrl(whole);
     const read: ReadCase = { name, line, origin, request: { method, url, headers: [] } };
+    if (!pathOf(text).includes('{{')) read.fixedUrl = true;
     this.cases.push(read);
     if (base) this.bases.set(read, base);
     const built = attempt(() => {

@@ -6,6 +6,8 @@ import type { Sources } from './facts.js';
 export interface Played {
   run: Run;
   unverified?: string;
+  /** A's status. In a run of `equiv diff` it may not be the golden's. */
+  status?: number;
   /** Accepted ones included. */
   differences: readonly Difference[];
   open: readonly Difference[];
@@ -55,7 +57,7 @@ export function goldenCases(facts: Sources): GoldenCase[] {
       const wrote = !read && !probe && observation.kind === 'answer' && observation.status < 400;
       return { endpoint, wrote, watched: golden.watched, played: [], why };
     });
-    const note = (run: Run, { index, divergence: key, unverified }: CaseRow): void => {
+    const note = (run: Run, { index, divergence: key, unverified, status }: CaseRow): void => {
       const item = cases[index];
       const divergence = key ? (run.records.get(key) as DivergenceRecord | undefined) : undefined;
       if (key && !divergence && item) Object.assign(item, { played: [], why: 'its evidence is incomplete' });
@@ -64,6 +66,7 @@ export function goldenCases(facts: Sources): GoldenCase[] {
         item?.played.push({
           run,
           unverified,
+          status,
           differences,
           open: ledger.open(endpoint, differences, golden.cases[index]?.name),
         });

@@ -1,0 +1,23 @@
+import { record } from 'equiv';
+import { expect, test } from 'vitest';
+import { blocking, simulated } from './support.js';
+
+const UNSHADOWED = { gate: { waivers: [{ criterion: 'shadow', reason: 'not this test' }] } };
+
+test('an input that is gone, unreadable or changed since its golden holds the gate', async () => {
+  const cases = 'GET {{base}}/orders/1\n';
+  const { checkout } = await simulated(cases, UNSHADOWED);
+  const repo = checkout({ inputs: ['cases.http'] });
+  await record({ cwd: repo.dir, errors: true });
+  await repo.test();
+  expect(blocking(await repo.gate())).toEqual([]);
+  const detailWith = async (text) => {
+    repo.write('cases.http', text);
+    return (await repo.gate()).of.suite.detail;
+  };
+  expect(await detailWith(`${cases}###\nGET {{base}}/orders/2\n`)).toBe('No golden holds 1 case of cases.http');
+  expect(await detailWith('GET {{base}}/users\n')).toBe('No golden holds 1 case of cases.http');
+  expect(await detailWith(Buffer.from(cases, 'utf16le'))).toContain('cases.http cannot be read');
+  repo.configure({ inputs: ['case.http'] });
+  expect(await detailWith(cases)).toContain('case.http names no file');
+});
