@@ -16,6 +16,10 @@ const mapOf =
   (test: Test): Test =>
   (value) =>
     isObject(value) && Object.values(value).every(test);
+const trueOr =
+  (test: Test): Test =>
+  (value) =>
+    value === true || test(value);
 const texts = listOf(text);
 
 function misfitIn(shape: Shape, value: Record<string, unknown>): string | undefined {
@@ -41,7 +45,10 @@ const CASE: Shape = {
   response: object({
     ...BODY,
     type: text,
-    rowSet: object({ types: texts, orderBy: (value) => value === true || texts(value) }, 'types'),
+    rowSet: object(
+      { types: listOf(object({ family: text }, 'family')), orderBy: trueOr(texts), limit: trueOr(number) },
+      'types',
+    ),
     parts: mapOf(object({ ...BODY, type: text })),
     headers: texts,
     failure: text,
