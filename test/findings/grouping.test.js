@@ -52,3 +52,23 @@ test('a finding has one id in diff, test and shadow, whatever the noise and the 
   expect(tested.cases.map(({ findings }) => findings)).toEqual(ids);
   expect(shadowed.map(({ open }) => open.map(({ finding }) => finding))).toEqual(ids);
 });
+
+test("a release's number is one finding on all pages, and any other change beside it is another", async () => {
+  const asset = (version, name = 'app') => json({ script: `/${name}.js?v=${version}` });
+  const found = await findingsByPair([
+    different('home', asset('1.25.4'), asset('1.25.5')),
+    different('settings', asset('1.25.4', 'settings'), asset('1.25.5', 'settings')),
+    different('another release', asset('1.25.4'), asset('1.26.0')),
+    different('another script', asset('1.25.4'), asset('1.25.5', 'other')),
+    different('an address', json({ via: 'at 10.1.25.4' }), json({ via: 'at 10.1.25.5' })),
+    different('data', json({ version: '1.25.4' }), json({ version: '1.25.5' })),
+  ]);
+  expect(found.home).toMatchObject([
+    { count: 2, summary: '$.script is the same but for 1.25.5 in place of 1.25.4 on B' },
+  ]);
+  expect(
+    Object.values(found)
+      .map(([{ kind, count }]) => `${kind} ${count}`)
+      .slice(2),
+  ).toEqual(['pattern 1', 'value 1', 'value 1', 'value 1']);
+});

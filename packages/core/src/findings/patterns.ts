@@ -51,6 +51,22 @@ const retimed: Pattern = (a, b, numeric) => {
   return byZone && `shifted by ${shift > 0 ? '+' : '-'}${formatDuration(Math.abs(shift))}`;
 };
 
+/** Three numbers, as a release has. An address has four, and a date has a year. */
+const VERSION = /(?<![\d.])\d{1,3}\.\d{1,3}\.\d{1,3}(?!\.?\d)/g;
+
+/** A release names itself in footers, links to its scripts and the like, on every page. A whole value is data. */
+const released: Pattern = (a, b) => {
+  const [ours, theirs] = [a.match(VERSION) ?? [], b.match(VERSION) ?? []];
+  const at = ours.findIndex((version, index) => version !== theirs[index]);
+  const [from, to] = [ours[at], theirs[at]];
+  return (
+    to !== undefined &&
+    a !== from &&
+    a.replace(VERSION, (version) => (version === from ? to : version)) === b &&
+    `the same but for ${to} in place of ${from}`
+  );
+};
+
 const recased: Pattern = (a, b) => {
   if (a.toUpperCase() === b) return 'in upper case';
   if (a.toLowerCase() === b) return 'in lower case';
@@ -88,7 +104,7 @@ const shuffled: Pattern = (a, b) => {
   return items(a).length > 1 && `${items(a).sort()}` === `${items(b).sort()}` && 'the same items in another order';
 };
 
-const PATTERNS = [imprecise, rounded, retimed, scaled, respelled, recased, cutShort, shuffled];
+const PATTERNS = [imprecise, rounded, retimed, scaled, released, respelled, recased, cutShort, shuffled];
 
 /** Says what the change from one text or number to another is, where a pattern holds. */
 export function patternOf(a: string, b: string, numeric: boolean): string | undefined {
