@@ -3,7 +3,7 @@ import { diff, record, test as testB } from 'equiv';
 import { expect, test } from 'vitest';
 import { project, reads } from '../support/project.js';
 import { randomInt, randomUUID } from '../support/random.js';
-import { json, serve } from '../support/server.js';
+import { json, reply, serve } from '../support/server.js';
 import { namesBy, step } from '../support/shop.js';
 
 const inputs = ['cases.http'];
@@ -241,4 +241,19 @@ test('a clock is known however it is written, so that its golden still holds an 
     'file',
     'log',
   ]);
+});
+
+test("one page's render time shows the noise of those whose samples happened to agree", async () => {
+  let calls = 0;
+  const pages = (took, limit) =>
+    serve(({ path }) => {
+      const time = path === '/slow' ? ++calls : took;
+      return reply('text/html', `<p>Timeout: <b>${limit}ms</b></p><footer><b>${time}ms</b> <b>${took}ms</b></footer>`);
+    });
+  const folder = project({ 'cases.http': reads('slow', 'quick') });
+  const run = async (b) => (await testB({ cwd: folder.dir, b: (await b).url })).findings.map(({ at }) => at);
+  await record({ cwd: folder.dir, inputs, a: (await pages(1, 500)).url });
+  const later = serve(() => reply('text/html', '<p>Timeout: <b>500ms</b></p><footer><b>9ms</b> <b>1ms</b></footer>'));
+  expect(await run(later)).toEqual([]);
+  expect(await run(pages(1, 900))).toEqual(['/p/b', '/p/b']);
 });

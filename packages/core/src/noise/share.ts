@@ -16,6 +16,7 @@ export interface Pupil {
 /** Headers that speak of the resource, so that what one case shows says nothing of another. */
 const OF_THE_RESOURCE = /location|link|count|total|range|disposition|etag|modified/;
 const MOST_POOLED = 200;
+const MOST_RENDER_TIMES = 10;
 
 const isOnce = ({ views }: Pupil): boolean => views.length === 1;
 const rulesAt = ({ noise }: Pupil, at: string): NoiseRule[] => noise.filter((rule) => rule.at === at);
@@ -77,6 +78,37 @@ function shareDuration(rules: readonly TokenNoise[], pupils: readonly Pupil[]): 
     if (rulesAt(pupil, first.at).length === 0 && tokenAt(pupil, first) !== undefined) pupil.noise.push(...rules);
 }
 
+const IN_MILLISECONDS = /^\s*\d+(?:\.\d+)? ?[mµu]s\s*$/;
+
+function showsDurations({ views: [view] }: Pupil, at: string): boolean {
+  const texts = view?.body.markup ? select(view.parts, at) : [];
+  return texts.length > 0 && texts.every((text) => IN_MILLISECONDS.test(textOf(text) ?? ''));
+}
+
+/** Whether each node at the second place is one of the first, which may have `[*]` for a position. */
+function takesIn(wide: string, narrow: string): boolean {
+  const [ours, theirs] = [wide.split('/'), narrow.split('/')];
+  const fits = (step: string, index: number): boolean =>
+    step === theirs[index] || step === theirs[index]?.replace(/\[\d+\]$/, '[*]');
+  return ours.length === theirs.length && ours.every(fits);
+}
+
+/** The time that a page took to render stands at the same place in each, and has no name to be known by. */
+function shareRenderTimes(pupils: readonly Pupil[]): void {
+  const lessons = new Map<string, TokenNoise>();
+  for (const pupil of pupils)
+    for (const rule of pupil.noise) {
+      const isNumber = 'varies' in rule && (rule.varies === 'integer' || rule.varies === 'number');
+      if (isNumber && rule.at.startsWith('/') && !lessons.has(rule.at) && showsDurations(pupil, rule.at))
+        lessons.set(rule.at, rule);
+    }
+  for (const lesson of [...lessons.values()].slice(0, MOST_RENDER_TIMES))
+    for (const pupil of pupils) {
+      if (pupil.noise.some(({ at }) => takesIn(at, lesson.at)) || !showsDurations(pupil, lesson.at)) continue;
+      pupil.noise.splice(0, Infinity, ...pupil.noise.filter(({ at }) => !takesIn(lesson.at, at)), lesson);
+    }
+}
+
 /**
  * Lends a case what the run's other cases showed, where its own samples could not: a duration or a flipping header that
  * happened to repeat, and the headers of a write that was sent once.
@@ -93,4 +125,5 @@ export function shareNoise(pupils: readonly Pupil[]): void {
   for (const lessons of groupBy(durations, ([rule]) => rule?.at).values()) {
     shareDuration(lessons.find(([rule]) => rule?.varies === 'number') ?? (lessons[0] as TokenNoise[]), pupils);
   }
+  shareRenderTimes(pupils);
 }
