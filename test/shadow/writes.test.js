@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { only, shadowed, times } from '../support/live.js';
 import { logIn, shop, VISIT_LENGTH, visit } from '../support/live-shop.js';
+import { randomBytes } from '../support/random.js';
+import { json } from '../support/server.js';
 
 const crowd = (proxy, size) =>
   Promise.all(times(size, (index) => visit(proxy, `user-${index}`, index % 2 ? 'token' : 'cookie')));
@@ -62,4 +64,17 @@ test('with shared state no write reaches B, and no difference is put down to tha
   await proxy.send('PUT', `/orders/${body.id}`, { headers, body: { count: 2 } });
   expect(await proxy.outcomeOf('GET', `/orders/${body.id}`, { headers })).toBe('diverged');
   expect(servers.b.seen.every(({ method }) => method === 'GET')).toBe(true);
+});
+
+test('a revision is made where a write went to its path, and is stored data elsewhere', async () => {
+  const documents = () => {
+    const revisions = new Map();
+    const revise = (path) => revisions.set(path, `4-${randomBytes(16).toString('hex')}`);
+    revise('/stored');
+    return ({ method, path }) => (method === 'PUT' ? revise(path) && json({}) : json({ _rev: revisions.get(path) }));
+  };
+  const { proxy } = await shadowed(documents(), documents(), { writes: true });
+  await proxy.send('PUT', '/written', { body: {} });
+  expect(await proxy.outcomeOf('GET', '/written')).toBe('matched');
+  expect(await proxy.outcomeOf('GET', '/stored')).toBe('diverged');
 });

@@ -8,6 +8,7 @@ import { DAY, isDuring, readTime } from '../tokens/time.js';
 import type { Varying } from '../tokens/varying.js';
 import type { Key } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
+import { REVISION } from './new-records.js';
 import type { LearnOptions } from './sampling.js';
 
 /** What asking A again could not show about an answer. */
@@ -20,6 +21,8 @@ export interface Blindness {
   writtenSince?: number;
   /** The ids and revisions that those writes made. */
   newIds?: ReadonlySet<string>;
+  /** A write went to the path that it answers, so that each side has a revision of its own there. */
+  revised?: boolean;
   /** Whether a token came before, in a request or as stored data. */
   known(token: string): boolean;
 }
@@ -61,7 +64,7 @@ function showsToday(answer: Answer): boolean {
 
 /** Takes tokens as varying on their looks, where samples cannot show it. Undefined where there is no need. */
 export function guessing(answer: Answer, blindness: Blindness): LearnOptions['guess'] {
-  const { once, hurried, writtenSince, newIds, known } = blindness;
+  const { once, hurried, writtenSince, newIds, revised, known } = blindness;
   if (!once && !hurried && writtenSince === undefined && !showsToday(answer)) return undefined;
   const given = new Set([...givenByDependencies(answer), ...oldKeysIn(answer)]);
   return (text: string, path: readonly Key[]): Varying[] => {
@@ -74,12 +77,16 @@ export function guessing(answer: Answer, blindness: Blindness): LearnOptions['gu
       kindOf([text]);
     const computed = COMPUTED.test(fieldName(path));
     const tokens = cookieKind ? [{ start: 0, end: text.length, kind: cookieKind, text }] : freshLooking(text);
+    const isRevision = revised && path.length === 2 && REVISION.test(fieldName(path));
     return tokens
-      .filter((token) => !(known(token.text) || given.has(token.text)) || mayRecurByChance(token.text))
+      .filter((token) => isRevision || !(known(token.text) || given.has(token.text)) || mayRecurByChance(token.text))
       .filter(({ kind, text }) =>
         kind === 'clock'
           ? isClock(text, answer, blindness)
-          : (once || newIds?.has(text)) && !computed && !isEncodedText(text) && !text.startsWith('REDACTED-text-'),
+          : (once || isRevision || newIds?.has(text)) &&
+            (!computed || kind === 'secret') &&
+            !isEncodedText(text) &&
+            !text.startsWith('REDACTED-text-'),
       )
       .map(({ start, end, kind, text }) => ({ start, end, kind, values: [text] }));
   };

@@ -13,7 +13,7 @@ import type { HttpRequest } from '../vocabulary/flow.js';
 import { NewRows } from './new-rows.js';
 
 const OWN_ID = /^_?(?:id|uuid|guid|pk)$/i;
-const REVISION = /^_?(?:rev|revision|etag)$/i;
+export const REVISION = /^_?(?:rev|revision|etag)$/i;
 const CREATION = /^(?:date[-_]?)?(?:creat|insert|added|placed|occurred)/i;
 /** A record is looked for among this many of the latest POSTs to its collection. */
 const MOST_POSTS = 200;

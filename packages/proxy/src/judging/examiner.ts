@@ -34,7 +34,9 @@ export class Examiner {
   private async noiseFor(trial: Trial, learned = trial.endpoint.noise): Promise<readonly NoiseRule[]> {
     const { headerNoise, ownNoise } = this.endpoints;
     const isOwn = ownNoise.size > 0 && learned === trial.endpoint.noise;
-    const guessed = await trial.step('guessedNoise', { once: trial.once, writtenSince: this.writtenSince });
+    const { writtenSince } = this;
+    const revised = writtenSince !== undefined && this.writes.wentTo(trial.exchange.request.url);
+    const guessed = await trial.step('guessedNoise', { once: trial.once, writtenSince, revised });
     const lent = trial.once || trial.endpoint.bucket ? merged(headerNoise, guessed) : guessed;
     const own = isOwn ? ownNoise.get(trial.resource) : undefined;
     return merged(merged(lent, learned), own ?? []);

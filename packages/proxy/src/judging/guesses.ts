@@ -7,12 +7,17 @@ export interface Guessing {
   once: boolean | undefined;
   /** When B was first sent a write, if it has been. */
   writtenSince?: number;
+  /** Whether a write went to its path. */
+  revised?: boolean;
   /** Takes even the ids in a read's body as new. Default: they are stored data. */
   boldly?: boolean;
 }
 
 /** The noise that can only be guessed from the looks of A's answer: made values, and the times that writes stored. */
-export function guessedNoise(dossier: Dossier, { once = false, writtenSince, boldly }: Guessing): readonly NoiseRule[] {
+export function guessedNoise(
+  dossier: Dossier,
+  { once = false, writtenSince, revised, boldly }: Guessing,
+): readonly NoiseRule[] {
   const { read } = dossier.papers;
   if (!once && writtenSince === undefined) return [];
   const a = dossier.clean('a');
@@ -23,6 +28,6 @@ export function guessedNoise(dossier: Dossier, { once = false, writtenSince, bol
   const isStored = (token: string): boolean =>
     !token.startsWith('REDACTED-') && !handedOut.includes(token) && !/\d:\d\d|^[\d.]+$/.test(token);
   const known = (token: string): boolean => given.has(token) || (read && !boldly && isStored(token));
-  const guess = guessing(a as Answer, { once, hurried: once, writtenSince, known });
+  const guess = guessing(a as Answer, { once, hurried: once, writtenSince, revised, known });
   return learnNoise([new View(a, url)], { guess }).noise;
 }

@@ -63,7 +63,7 @@ export class Hearing {
 
   private noteWrite({ endpoint, exchange, served }: Trial): void {
     const copied = { from: served.to - COPY_SLACK_MS, to: served.to + COPY_SLACK_MS };
-    this.writes.note(endpoint.group, exchange.a ? served : copied);
+    this.writes.note(endpoint.group, exchange.request.url, exchange.a ? served : copied);
   }
 
   /** Notes what an exchange that B will not get means for later ones. */
