@@ -267,3 +267,12 @@ test('a revision that only a read shows is made where its document was written, 
   expect((await proxy.on(side(stored))).verdict).toBe('pass');
   expect((await proxy.on(side(`1-${token()}`))).counts).toMatchObject({ matched: 2, diverged: 1 });
 });
+
+test("one client's recording goes by the same name as a folder would, and a dash in a path names no group", async () => {
+  const proxy = await recorder(() => json({}));
+  await proxy.get('/-/ping');
+  await proxy.close();
+  const again = await record({ cwd: proxy.repo.dir, a: proxy.a.url, inputs: ['golden/traffic'] });
+  expect(again.goldens).toMatchObject([{ source: 'traffic', cases: 1 }]);
+  expect((await proxy.on(() => json({}), { group: 'ping' })).counts.matched).toBe(1);
+});

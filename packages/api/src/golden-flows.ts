@@ -12,7 +12,10 @@ export async function goldensAmong(
   const namedBy = (input: string) => {
     const named = resolve(project.cwd, input);
     if (!(named + sep).startsWith(project.goldens.folder + sep)) return [];
-    return project.goldens.all.filter(({ files }) => files.some(({ path }) => (path + sep).startsWith(named + sep)));
+    // A recording is a folder, or one file where it had one client.
+    const isNamed = ({ path }: { path: string }): boolean =>
+      (path + sep).startsWith(named + sep) || path === `${named}.golden.json`;
+    return project.goldens.all.filter(({ files }) => files.some(isNamed));
   };
   const sources = new Set(inputs.flatMap(namedBy).map(({ golden }) => golden.source));
   const flows = (sources.size > 0 ? await filledGoldens(project, { variables }) : [])

@@ -15,8 +15,11 @@ export function verdictLine(verdict: Verdict, words: string): string {
 
 /** A request with the value on each side, under these labels. */
 export function renderExample(example: Finding['example'], [ours, theirs] = ['A', 'B']): string[] {
-  const request =
-    clip(example.request, 100) + (example.case === example.request ? '' : paint('dim', ` (${clip(example.case, 60)})`));
+  // A probe's name is its request, and then what was spoilt in it.
+  const name = `${example.case} `.startsWith(`${example.request} `)
+    ? example.case.slice(example.request.length + 1)
+    : example.case;
+  const request = clip(example.request, 100) + (name && paint('dim', ` (${clip(name, 60)})`));
   const [a, b] = [`${paint('dim', ours)}  ${example.a}`, `${paint('dim', theirs)}  ${example.b}`];
   const fits = example.request.length + example.case.length + example.a.length + example.b.length + 30 <= width();
   return fits ? [`    ${request}      ${a}      ${b}`] : [`    ${request}`, `      ${a}`, `      ${b}`];

@@ -29,7 +29,7 @@ export interface Endpoint {
 export const SAFE_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS']);
 const METHOD_OVERRIDE = /^x-(?:http-)?method(?:-override)?$/i;
 const ID_SHAPED = /^-?\d[\d.,:_-]*$|\d{3}|^(?=.*\d)[\da-f-]{4,}$|@|%40|\{\{|^REDACTED-/i;
-const PREFIX = /^(?:api|rest|v\d+(?:\.\d+)?|\{.*\}|)$/i;
+const PREFIX = /^(?:api|rest|v\d+(?:\.\d+)?|\{.*\}|[-_~]?)$/i;
 
 /** The segments of a URL's path that say what it is about. */
 export const segmentsOf = (url: string): string[] =>

@@ -28,7 +28,7 @@ export function coverage(facts: Facts): Criterion {
   return {
     name,
     verdict: 'unproven',
-    detail: `no golden in which A succeeded covers ${listed(bare, 5)}. Add a request to the inputs, or list the endpoint in "gate.outOfScope"`,
+    detail: `no golden in which A succeeded covers ${listed(bare, 5)}. Add a request to the inputs, name the route in "routes" if its path holds a name, or list the endpoint in "gate.outOfScope"`,
     command: 'equiv record',
   };
 }
