@@ -17,7 +17,8 @@ import {
   UserError,
   type Value,
 } from '#core';
-import { bodyOf, splitTarget } from './captures/request.js';
+import { bodyOf } from './body.js';
+import { splitTarget } from './raw-request.js';
 import type { ReadCase, ReadFile } from './reader.js';
 
 const SHARED = ['name', 'flow', 'line'];

@@ -1,4 +1,4 @@
-export { bodyOf } from './captures/request.js';
+export { bodyOf } from './body.js';
 export { summariseSkips } from './captures/skips.js';
 export { readCases, requestOfCall } from './cases-in-code.js';
 export { casesBehind, flowsOf, originNotices, redactedCases } from './flows-of.js';

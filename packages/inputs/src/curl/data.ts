@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { type Bytes, mediaTypeOf, type Part } from '../written/body.js';
+import { type Bytes, mediaTypeOf, type Part } from '../body.js';
 import { refuse } from '../written/unsendable.js';
 import { encodeAround } from '../written/variables.js';
 import { bytesOf } from './bash.js';

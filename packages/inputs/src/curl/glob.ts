@@ -23,14 +23,13 @@ function rangeOf(range: string, step: number): string[] {
 /** The URLs that curl makes of one with `{a,b}` or `[1-9]`. */
 export function expandGlob(url: string): string[] {
   let [urls, from] = [[''], 0];
-  for (const { 0: whole, 1: variable, 2: escaped, 3: list, 4: range = '', 5: step = 1, index } of url.matchAll(
-    PATTERN,
-  )) {
-    const choices =
-      (variable ?? escaped) ? [(variable ?? escaped) as string] : (list?.split(',') ?? rangeOf(range, Number(step)));
+  for (const match of url.matchAll(PATTERN)) {
+    const [whole, variable, escaped, list, range = '', step = 1] = match;
+    const fixed = variable ?? escaped;
+    const choices = fixed ? [fixed] : (list?.split(',') ?? rangeOf(range, Number(step)));
     if (urls.length * choices.length > MOST_URLS) tooMany();
-    urls = urls.flatMap((start) => choices.map((choice) => start + url.slice(from, index) + choice));
-    from = index + whole.length;
+    urls = urls.flatMap((start) => choices.map((choice) => start + url.slice(from, match.index) + choice));
+    from = match.index + whole.length;
   }
   return urls.map((start) => start + url.slice(from));
 }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { type Header, type HttpRequest, headerOf, percentEncode, withoutHeader } from '#core';
-import { replayedHeaders } from '../captures/request.js';
-import { asBody, type Bytes, multipart } from '../written/body.js';
+import { asBody, type Bytes, multipart } from '../body.js';
+import { replayedHeaders } from '../raw-request.js';
 import { basic, refuseAuth, withDefault } from '../written/headers.js';
 import { refuse } from '../written/unsendable.js';
 import type { Variables } from '../written/variables.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { type Bytes, bytesOfFile } from '../body.js';
 import type { ReadCase } from '../reader.js';
-import { type Bytes, bytesOfFile } from '../written/body.js';
 import { includedFile } from '../written/included-file.js';
 import { attempt, refuse, Unsendable } from '../written/unsendable.js';
 import { type Definition, SHELL } from '../written/variables.js';
@@ -22,6 +22,18 @@ interface Whence {
   /** The name of its cases. */
   name?: string;
   lineAt(offset: number): number;
+}
+
+const isStrayWord = (word: string): boolean =>
+  !/[./]|\{\{|^localhost/.test(word) || /^[^/]*[\s"]/.test(word.replace(/\{\{.*?\}\}/g, ''));
+
+/** The URLs that curl would ask for. A misplaced quote leaves words that it takes for more of them. */
+function urlsOf(transfer: Transfer): string[] {
+  const { urls } = transfer;
+  const expanded = lastOf(transfer, 'globoff') === undefined ? urls.flatMap(expandGlob) : urls;
+  if (urls.length > 1 && urls.some(isStrayWord))
+    refuse('it has a word that is neither an option nor a URL', 'Check its quotes');
+  return expanded;
 }
 
 /** Follows the commands of a shell session, and adds a case for each request of each `curl`. */
@@ -83,28 +95,14 @@ export class Session {
     const read = (path: string): Bytes => (path === '-' ? this.inputOf(command, before) : this.contentOf(path));
     return transfersOf(words).flatMap((transfer) => {
       for (const jar of valuesOf(transfer, 'cookie-jar')) this.jars.add(jar);
-      const globbed = attempt(() =>
-        lastOf(transfer, 'globoff') === undefined ? transfer.urls.flatMap(expandGlob) : transfer.urls,
-      );
-      const stray =
-        transfer.urls.length > 1 &&
-        transfer.urls.some(
-          (url) => !/[./]|\{\{|^localhost/.test(url) || /^[^/]*[\s"]/.test(url.replace(/\{\{.*?\}\}/g, '')),
-        );
-      const fault =
-        command.fault ??
-        transfer.fault ??
-        (globbed instanceof Unsendable
-          ? globbed
-          : stray
-            ? new Unsendable('it has a word that is neither an option nor a URL', 'Check its quotes')
-            : undefined);
+      const urls = command.fault ?? transfer.fault ?? attempt(() => urlsOf(transfer));
+      const fault = urls instanceof Unsendable ? urls : undefined;
       if (transfer.urls.length === 0 && !fault && transfer.options.every(([option]) => !SHAPING.test(option))) {
         file.skip(line, 'this cURL command has no URL');
         return [];
       }
       const likeliest = transfer.urls.find((url) => url.includes('://')) ?? transfer.urls[0] ?? '';
-      const targets = fault || globbed instanceof Unsendable || globbed.length === 0 ? [likeliest] : globbed;
+      const targets = urls instanceof Unsendable || urls.length === 0 ? [likeliest] : urls;
       return targets.map((target) =>
         file.add(
           {
@@ -179,14 +177,11 @@ export class Session {
   /** The words of a command, with each unquoted variable that holds options split as a shell would. */
   private wordsOf({ words, unquoted }: Command, from: number): string[] {
     return words.flatMap((word, index) => {
+      if (index < from) return [];
       const definition = unquoted.has(index) ? this.file.variables.definitionOf(word.slice(2, -2)) : undefined;
       const value =
         definition && 'filled' in definition && !definition.filled.includes('{{') ? definition.filled : undefined;
-      return index < from
-        ? []
-        : value !== undefined && /^(?:-|curl\b|$)/.test(value)
-          ? value.split(/\s+/).filter(Boolean)
-          : [word];
+      return value !== undefined && /^(?:-|curl\b|$)/.test(value) ? value.split(/\s+/).filter(Boolean) : [word];
     });
   }
 

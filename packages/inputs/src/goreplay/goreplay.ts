@@ -1,7 +1,10 @@
 import { type Header, headerOf, type Observation, unobserved } from '#core';
+import { bodyOf } from '../body.js';
 import { asRead, type Exchange, linkedCases, loneCase, splitLoneReads } from '../captures/exchanges.js';
+import { Sample } from '../captures/sample.js';
+import { Skips } from '../captures/skips.js';
+import { Tally } from '../captures/tally.js';
 import {
-  bodyOf,
   type NoRequest,
   opensWebSocket,
   originOfHost,
@@ -9,10 +12,7 @@ import {
   splitTarget,
   WEBSOCKET,
   whyNotReplayed,
-} from '../captures/request.js';
-import { Sample } from '../captures/sample.js';
-import { Skips } from '../captures/skips.js';
-import { Tally } from '../captures/tally.js';
+} from '../raw-request.js';
 import type { ReadCase, Reader } from '../reader.js';
 import { parseMessage } from './message.js';
 import { eachRecord, type GorRecord, LARGEST_RECORD } from './records.js';

@@ -1,16 +1,16 @@
 import { asBytes, type Header, headerOf, type Observation, queryOf, UserError, unobserved, withoutHeader } from '#core';
+import { bodyOf } from '../body.js';
 import { asRead, type Exchange, linkedCases } from '../captures/exchanges.js';
+import type { InputText } from '../input-text.js';
+import { type Entries, entriesIn, itemsIn, scalarIn } from '../loose.js';
 import {
-  bodyOf,
   type NoRequest,
   opensWebSocket,
   replayedHeaders,
   splitTarget,
   WEBSOCKET,
   whyNotReplayed,
-} from '../captures/request.js';
-import type { InputText } from '../input-text.js';
-import { type Entries, entriesIn, itemsIn, scalarIn } from '../loose.js';
+} from '../raw-request.js';
 import type { ReadContext, Reader, Skipped } from '../reader.js';
 import { bytesOf, headersOf } from './fields.js';
 import { postDataOf } from './post-data.js';

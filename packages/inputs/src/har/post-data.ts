@@ -1,6 +1,6 @@
 import { type Header, headerOf, plural } from '#core';
+import { multipart, type Part } from '../body.js';
 import { type Entries, entriesIn, itemsIn, scalarIn } from '../loose.js';
-import { multipart, type Part } from '../written/body.js';
 import { bytesOf } from './fields.js';
 
 export interface PostData {

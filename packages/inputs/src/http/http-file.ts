@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { asBytes, type Header, type HttpRequest, headerOf } from '#core';
+import { asBody, bytesOfFile } from '../body.js';
 import { addCommands } from '../curl/curl-file.js';
 import { Session } from '../curl/session.js';
 import type { ReadCase, Reader } from '../reader.js';
 import { type Script, Scripts } from '../scripts/scripts.js';
-import { asBody, bytesOfFile } from '../written/body.js';
 import { environmentAsInput } from '../written/environment.js';
 import { basic, refuseAuth } from '../written/headers.js';
 import { includedFile } from '../written/included-file.js';

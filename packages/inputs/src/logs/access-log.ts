@@ -1,4 +1,8 @@
 import { asBytes, literal, SAFE_METHODS } from '#core';
+import { Sample } from '../captures/sample.js';
+import { Skips } from '../captures/skips.js';
+import { Tally } from '../captures/tally.js';
+import type { InputText } from '../input-text.js';
 import {
   type NoRequest,
   originOfHost,
@@ -6,11 +10,7 @@ import {
   splitTarget,
   WEBSOCKET,
   whyNotReplayed,
-} from '../captures/request.js';
-import { Sample } from '../captures/sample.js';
-import { Skips } from '../captures/skips.js';
-import { Tally } from '../captures/tally.js';
-import type { InputText } from '../input-text.js';
+} from '../raw-request.js';
 import type { ReadCase, Reader } from '../reader.js';
 import { readLine } from './line.js';
 import type { Logged } from './logged.js';

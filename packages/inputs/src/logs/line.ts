@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { asBytes, type Header } from '#core';
-import type { NoRequest } from '../captures/request.js';
 import { type Entries, entriesIn, scalarIn } from '../loose.js';
+import type { NoRequest } from '../raw-request.js';
 import { type Logged, NOT_A_REQUEST, splitRequestLine } from './logged.js';
 import { readTextLine } from './text-line.js';
 

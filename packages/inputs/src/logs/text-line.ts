@@ -1,4 +1,4 @@
-import type { NoRequest } from '../captures/request.js';
+import type { NoRequest } from '../raw-request.js';
 import { type Logged, NO_REQUEST_LINE, NOT_A_REQUEST, splitRequestLine } from './logged.js';
 
 /** The request and status of the common format and of those that extend it, which follow a time in brackets. */

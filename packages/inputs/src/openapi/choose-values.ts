@@ -96,11 +96,9 @@ export function chooseValues(
     updates && operation.path.endsWith('}')
       ? inPath.findLast(([it]) => operation.path.endsWith(`{${it.name}}`))?.[1]
       : undefined;
-  const given = (name: string, top: boolean): unknown =>
-    name === 'id'
-      ? top && own instanceof Later
-        ? own
-        : undefined
-      : ((top ? inPathAs(name) : undefined) ?? variable(name));
+  const given = (name: string, top: boolean): unknown => {
+    if (name === 'id') return top && own instanceof Later ? own : undefined;
+    return (top ? inPathAs(name) : undefined) ?? variable(name);
+  };
   return { parameters, body: { type, value: withGiven(value, given) } };
 }

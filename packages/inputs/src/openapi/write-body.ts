@@ -1,6 +1,6 @@
 import { type ApiSpec, type JsonSchema, literal, type Operation, type Style } from '#core';
+import { multipart, type Part } from '../body.js';
 import { entriesIn, textIn } from '../loose.js';
-import { multipart, type Part } from '../written/body.js';
 import { type Flat, flatten } from './flatten.js';
 import { FORM, MULTIPART } from './messages.js';
 import { isRecord, writeJson, writePairs, writeText } from './write-value.js';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { asBytes, type Header, type HttpRequest, jsonc, percentEncode, withoutHeader } from '#core';
+import { asBody, bytesOfFile, mediaTypeOf, multipart, type Part } from '../body.js';
 import { type Entries, entriesIn } from '../loose.js';
-import { asBody, bytesOfFile, mediaTypeOf, multipart, type Part } from '../written/body.js';
 import { withDefault } from '../written/headers.js';
 import { includedFile } from '../written/included-file.js';
 import { refuse } from '../written/unsendable.js';

@@ -27,6 +27,14 @@ export interface Disputed {
 
 export type Environment = (variable: string) => Setting | Disputed | undefined;
 
+/** The environments with a name, in any letter case if none has it exactly. */
+function called(name: string, named: Environments['named']): Environments['named'] {
+  const exact = named.filter(({ names }) => names.includes(name));
+  return exact.length > 0
+    ? exact
+    : named.filter(({ names }) => names.some((it) => it.toLowerCase() === name.toLowerCase()));
+}
+
 /** Looks variables up in the chosen environment, or the only one. Failing that, all of them have to agree. */
 export function chooseEnvironment(
   { shared, named }: Pick<Environments, 'named'> & { shared: Pick<Settings, 'get'> },
@@ -34,15 +42,7 @@ export function chooseEnvironment(
   place: string,
 ): Environment {
   const titles = named.map(({ names }) => names[0] as string);
-  const called = (same: (name: string) => boolean): Environments['named'] =>
-    named.filter(({ names }) => names.some(same));
-  const exact = called((name) => name === chosen);
-  const candidates =
-    chosen === undefined
-      ? named
-      : exact.length > 0
-        ? exact
-        : called((name) => name.toLowerCase() === chosen.toLowerCase());
+  const candidates = chosen === undefined ? named : called(chosen, named);
   if (candidates.length === 0 && named.length > 0)
     throw new UserError(`there is no environment "${chosen}"`, {
       place,

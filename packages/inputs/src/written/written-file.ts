@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { distinct, type HttpRequest, pathOf, percentDecode, placeholdersIn, secretNameOf } from '#core';
-import { TOKEN } from '../captures/request.js';
+import { TOKEN } from '../raw-request.js';
 import type { ReadCase, ReadContext, ReadFile, Skipped } from '../reader.js';
 import { basic, withDefault } from './headers.js';
 import { splitWrittenUrl, withoutUnknownBase, withPlainHost } from './target.js';

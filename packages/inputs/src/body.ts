@@ -1,11 +1,16 @@
+import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
 import { asBytes, digest, type HttpRequest, literal } from '#core';
-import { bodyOf } from '../captures/request.js';
 
 /** Text in which each character stands for one byte, and which may hold placeholders. */
 export type Bytes = string;
 
 export const bytesOfFile = (content: Buffer): Bytes => literal(content.toString('latin1'));
+
+export function bodyOf(bytes: Buffer | undefined): Pick<HttpRequest, 'body' | 'binary'> {
+  if (!bytes?.length) return {};
+  return isUtf8(bytes) ? { body: bytes.toString() } : { body: bytes.toString('latin1'), binary: true };
+}
 
 export const asBody = (bytes: Bytes): Pick<HttpRequest, 'body' | 'binary'> => bodyOf(Buffer.from(bytes, 'latin1'));
 

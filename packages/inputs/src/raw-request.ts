@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { METHODS } from 'node:http';
-import { type Header, type HttpRequest, headerOf, percentEncode } from '#core';
+import { type Header, headerOf, percentEncode } from '#core';
 
 /** Why a captured entry is not a request to replay. */
 export type NoRequest = string;
@@ -55,9 +55,4 @@ export function replayedHeaders(captured: readonly Header[]): Header[] {
       const codings = value.split(',').filter((coding) => READABLE_CODING.test(coding));
       return [name, codings.join(',').trim() || 'identity'];
     });
-}
-
-export function bodyOf(bytes: Buffer | undefined): Pick<HttpRequest, 'body' | 'binary'> {
-  if (!bytes?.length) return {};
-  return isUtf8(bytes) ? { body: bytes.toString() } : { body: bytes.toString('latin1'), binary: true };
 }
