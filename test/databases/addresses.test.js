@@ -73,3 +73,8 @@ test('a driver that is missing is named with its install command', () => {
     /^A store needs its driver\nInstall it with: npm install --save-dev not-a-driver$/,
   );
 });
+
+test("a MySQL address's certificate is looked for from the project's root", async () => {
+  const opening = databaseAt('mysql://u@127.0.0.1:1/shop?sslrootcert=absent.pem', '/project').snapshot();
+  await expect(opening).rejects.toThrow('/project/absent.pem: there is no such file for sslrootcert');
+});

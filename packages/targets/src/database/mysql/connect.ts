@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type Mysql from 'mysql2';
 import { type Cell, driver, percentDecode, type Row, sqlTokens, tryJson, UserError } from '#core';
@@ -21,6 +23,7 @@ const OPTIONS = [
   'user',
   'password',
   'ssl',
+  'sslrootcert',
   'socketPath',
   'connectTimeout',
   'charset',
@@ -39,19 +42,28 @@ const shapesAsBytes: Mysql.TypeCast = (field, next) =>
 /** What to do where the driver refuses a login that is not safe, in the terms of an address. */
 const ADVICE: Partial<Record<string, string>> = {
   PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED:
-    'its login needs TLS or its public key. Add ?ssl=true to the address or, on a network that you trust, ?allowPublicKeyRetrieval=true',
+    'its login needs TLS or its public key. Add ?ssl=true to the address, ?sslrootcert=FILE for a certificate of its own or, on a network that you trust, ?allowPublicKeyRetrieval=true',
 };
 
 const isOn = (option = ''): boolean => /^(?:true|on|1)$/i.test(option);
 
-function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
+function certificateAt(path: string): Buffer {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new UserError('there is no such file for sslrootcert', { place: path });
+  return readFileSync(path);
+}
+
+function optionsOf({ url, identity, root }: Server): Mysql.ConnectionOptions {
   const given = Object.fromEntries(url.searchParams);
   if (Object.keys(given).some((name) => !OPTIONS.includes(name)))
     throw new UserError('its address has an unknown option', {
       place: identity,
       detail: `MySQL takes ${OPTIONS.join(', ')}.`,
     });
-  const { ssl, connectTimeout, allowPublicKeyRetrieval, enableCleartextPlugin, ...texts } = given;
+  const { ssl, sslrootcert, connectTimeout, allowPublicKeyRetrieval, enableCleartextPlugin, ...texts } = given;
+  // By itself, the driver takes any host's certificate.
+  const tls =
+    ssl === 'true' ? { verifyIdentity: true } : ssl && ((tryJson(ssl) as Mysql.SslOptions | undefined) ?? ssl);
   return {
     host: percentDecode(url.hostname.replace(/^\[|\]$/g, '')),
     port: Number(url.port),
@@ -61,7 +73,7 @@ function optionsOf({ url, identity }: Server): Mysql.ConnectionOptions {
     ...texts,
     allowPublicKeyRetrieval: isOn(allowPublicKeyRetrieval),
     enableCleartextPlugin: isOn(enableCleartextPlugin),
-    ssl: ssl === 'true' ? {} : ssl && ((tryJson(ssl) as Mysql.SslOptions | undefined) ?? ssl),
+    ssl: sslrootcert ? { ...(typeof tls === 'object' && tls), ca: certificateAt(resolve(root, sslrootcert)) } : tls,
     connectTimeout: Number(connectTimeout) || CONNECT_TIMEOUT,
     charset: /^utf8mb4_/i.test(given.charset ?? '') ? given.charset : undefined,
     flags: ['-LOCAL_FILES'],
