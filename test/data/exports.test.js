@@ -230,3 +230,15 @@ test.for([
   expect([await verdictOf('', beside(word)), await verdictOf('', beside(''))]).toEqual(['pass', 'fail']);
   await expect(verdictOf('?null=nil')).rejects.toThrow('has an unknown option');
 });
+
+test("an export may keep the padding of PostgreSQL's char(n) or not, and empty files share one reason", async (context) => {
+  const sql =
+    "CREATE TABLE t (code char(4)); INSERT INTO t VALUES ('a'), ('b'); CREATE TABLE u (n int); CREATE TABLE v (n int)";
+  const { address } = await database('postgres', context, sql);
+  const { findings, cases } = await compare(
+    { 'b/t.csv': lines('code', 'a', 'b   '), 'b/u.tsv': '', 'b/v.tsv': '' },
+    address,
+  );
+  expect(findings).toEqual([]);
+  expect([...new Set(cases.map(({ reason }) => reason))]).toEqual([undefined, expect.stringContaining('is empty')]);
+});

@@ -83,7 +83,9 @@ export function cellReader(own: CellType, other?: CellType, retyped = false): (c
   if (other && (own.exported || other.exported)) {
     const { family, convert } = asStored(own, other);
     const read = cellReader({ family }, { family });
-    return (cell) => read(convert(cell));
+    // An export may keep the padding of a char(n) or not.
+    const isPadded = own.fixed === 'padded' || other.fixed === 'padded';
+    return (cell) => read(convert(isPadded && typeof cell === 'string' ? withoutPadding(cell) : cell));
   }
   const respell = respellingOf(own, other, retyped);
   // SQLite stores a JSON text that is a bare number as that number.

@@ -38,7 +38,7 @@ export interface Gathering {
   last: number;
 }
 
-export const LONE: Record<Side, string> = { a: 'lacks', b: 'adds' };
+const LONE: Record<Side, string> = { a: 'lacks', b: 'adds' };
 export const ANOTHER_VALUE = 'has another value on B';
 
 /** Past this many for a column, other changes gather at the column itself. */

@@ -34,12 +34,13 @@ function settleNulls(parts: readonly Part[], declared: string | undefined): void
   }
 }
 
-function problemOf(file: ExportFile, parts: readonly Part[]): string | undefined {
-  if (parts.length === 0) return `${file.path} is empty, as a failed export would be`;
+/** It names no file, so that the tables which share a problem are listed together. */
+function problemOf(parts: readonly Part[]): string | undefined {
+  if (parts.length === 0) return 'its file is empty, as a failed export would be. With no rows, it needs a header';
   const unsettled = parts.find(({ possibleNull, nullMark }) => possibleNull && nullMark === undefined);
   return (
     unsettled &&
-    `nothing shows whether ${unsettled.possibleNull} in ${unsettled.path} is NULL or text. Say how the files write NULL: add ?null=\\N, ?null=NULL or ?null=empty to the address`
+    `nothing shows whether ${unsettled.possibleNull} in its file is NULL or text. Say how the files write NULL: add ?null=\\N, ?null=NULL or ?null=empty to the address`
   );
 }
 
@@ -59,7 +60,7 @@ function tableOf(name: string, file: ExportFile, parts: readonly Part[]): Table 
     uniques: [],
     checks: [],
     foreignKeys: [],
-    problem: problemOf(file, parts),
+    problem: problemOf(parts),
   };
 }
 
