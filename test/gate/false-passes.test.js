@@ -1,5 +1,6 @@
-import { record } from 'equiv';
+import { diff, record } from 'equiv';
 import { expect, test } from 'vitest';
+import { reads } from '../support/project.js';
 import { blocking, simulated } from './support.js';
 
 const UNSHADOWED = { gate: { waivers: [{ criterion: 'shadow', reason: 'not this test' }] } };
@@ -20,4 +21,15 @@ test('an input that is gone, unreadable or changed since its golden holds the ga
   expect(await detailWith(Buffer.from(cases, 'utf16le'))).toContain('cases.http cannot be read');
   repo.configure({ inputs: ['case.http'] });
   expect(await detailWith(cases)).toContain('case.http names no file');
+});
+
+test('a run in which A fails where its golden succeeded does not cover that endpoint', async () => {
+  const { a, b, checkout } = await simulated(reads('orders', 'users', 'teas'), UNSHADOWED);
+  const repo = checkout();
+  a.status = b.status = ({ path }) => (path === '/orders' ? 500 : 200);
+  await diff({ cwd: repo.dir });
+  expect((await repo.gate()).of.coverage).toMatchObject({
+    verdict: 'unproven',
+    detail: expect.stringContaining('GET /orders'),
+  });
 });

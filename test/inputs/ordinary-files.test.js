@@ -100,6 +100,19 @@ paths:
   });
 });
 
+test('a .env file may have a title, a line of spaces and any line ends', async () => {
+  const files = {
+    'a.http': 'GET /{{$dotenv A}}/{{$dotenv B}}',
+    '.env': '\uFEFFOur shop\r\nA=1\r\n  \rexport B = "2" # two',
+  };
+  expect(await urlsOf(files)).toEqual(['/1/2']);
+});
+
+test('a word in another script is a part of its endpoint, and no id', async () => {
+  const { cases } = await listOf({ 'a.http': 'GET /größe/7\n###\nGET /日本/注文1234' });
+  expect(cases.map(({ endpoint }) => decodeURI(endpoint))).toEqual(['GET /größe/{id}', 'GET /日本/{id}']);
+});
+
 test('a field of an operation in another letter case is reported', async () => {
   const { skipped } = await listOf({ 'api.json': { ...SPEC, paths: { '/a': { post: { requestbody: {} } } } } });
   expect(skipped).toMatchObject([{ reason: expect.stringContaining('OpenAPI spells it "requestBody"') }]);

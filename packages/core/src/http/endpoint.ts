@@ -2,7 +2,7 @@ import { CALL, isCall, sqlOf } from '../calls/call.js';
 import { isSecretName } from '../redaction/secret-names.js';
 import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
-import { clip } from '../support/text.js';
+import { clip, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { graphqlOperation } from './graphql.js';
@@ -44,7 +44,9 @@ function shape(written: string): string {
   const segment = written.replace(/;([^;=]+)=[^;]*/g, (pair, name) => (isSecretName(name) ? '' : pair));
   if (segment === '') return segment;
   const [, stem = segment, extension = ''] = /^(.+)(\.[a-z][a-z\d]{0,4})$/i.exec(segment) ?? [];
-  return ID_SHAPED.test(stem) || looksRandom(stem) ? `{id}${extension}` : segment;
+  // The escapes of a word in another script would look like a token.
+  const word = /%[c-f]/i.test(stem) ? percentDecode(stem) : stem;
+  return ID_SHAPED.test(word) || looksRandom(word) ? `{id}${extension}` : segment;
 }
 
 /** A path with `{id}` for each segment that looks like one. */

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { parseEnv } from 'node:util';
 import type { ParseError } from 'jsonc-parser';
-import { entryOf, jsonc, lineAt, UserError } from '#core';
+import { entryOf, jsonc, lazy, lineAt, UserError } from '#core';
 import { InputText, placeOf } from '../input-text.js';
 import { entriesIn } from '../loose.js';
 import { givenEnvironment } from '../postman/environments.js';
 import type { ReadContext } from '../reader.js';
 import type { Environments, Setting, Settings } from '../written/environment.js';
+
+/** Node's own `parseEnv` loses the variable below a title or a line of spaces. */
+const dotenv = lazy<typeof import('dotenv')>('dotenv');
 
 /** A later file wins over an earlier one. */
 const FILES: [name: string, hidden?: Setting['hidden']][] = [
@@ -68,9 +70,7 @@ export function editorEnvironments(context: ReadContext): Environments {
 }
 
 /** The variables of the nearest `.env`, with those of `.env.NAME` over them. */
-export function dotenvOf(context: ReadContext): Map<string, string | undefined> {
+export function dotenvOf(context: ReadContext): Map<string, string> {
   const names = ['.env', ...(/^[\w-]+$/.test(context.env ?? '') ? [`.env.${context.env}`] : [])];
-  return new Map(
-    names.flatMap((name) => Object.entries(parseEnv(nearest(name, context)?.text.replace(/\r\n?/g, '\n') ?? ''))),
-  );
+  return new Map(names.flatMap((name) => Object.entries(dotenv().parse(nearest(name, context)?.text ?? ''))));
 }

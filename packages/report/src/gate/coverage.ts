@@ -1,7 +1,17 @@
-import { listed, plural } from '#core';
+import { groupBy, listed, plural } from '#core';
 import { isDataAlone } from './data.js';
 import type { Criterion, Facts } from './facts.js';
+import type { GoldenCase } from './golden-cases.js';
 import { isBucket } from './known-endpoints.js';
+import { latestOf } from './suite.js';
+
+/** `equiv diff` asks A anew. Where A has since lost its data or broken, B may match it with nothing but errors. */
+function failingNow({ cases, known }: Facts): string[] {
+  const failed = (item: GoldenCase): boolean => (latestOf(item)?.status ?? 0) >= 400;
+  return [...groupBy(cases, ({ endpoint }) => endpoint)]
+    .filter(([endpoint, own]) => known.has(endpoint) && own.every(failed))
+    .map(([endpoint]) => endpoint);
+}
 
 /** Every known endpoint has a golden in which A succeeded. */
 export function coverage(facts: Facts): Criterion {
@@ -19,6 +29,14 @@ export function coverage(facts: Facts): Criterion {
     return group === undefined && !isDataAlone(facts)
       ? { name, verdict: 'unproven', detail: 'no endpoint is known yet', command: 'equiv record' }
       : { name, verdict: 'pass', detail: 'A has no endpoint here', unexamined: true };
+  const failing = bare.length === 0 ? failingNow(facts) : [];
+  if (failing.length > 0)
+    return {
+      name,
+      verdict: 'unproven',
+      detail: `in the latest run, A answered only with errors at ${listed(failing, 5)}, so a match shows little. Check A and its data`,
+      command: 'equiv diff',
+    };
   if (bare.length === 0)
     return {
       name,
