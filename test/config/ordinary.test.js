@@ -59,6 +59,8 @@ const RULES =
 test.for([
   ['equiv.config.yaml', 'inputs: []', /^equiv\.config\.yaml: equiv reads no config of this kind/],
   ['equiv.config.json.txt', '{}', /^equiv\.config\.json\.txt: equiv reads no config of this kind/],
+  ['equiv.config.ts', 'const config = { redact: [] };', /^equiv\.config\.ts: the config exports nothing/],
+  ['equiv.config.json', '{ "redact": ["$.a"],\n"redact": ["$.b"] }', /^equiv\.config\.json:2: redact is set twice/],
   ['equiv.config.TS', 'export default {}', /^equiv\.config\.TS: .* has to be in lower case/],
   ['equiv.config.json', Buffer.from('\uFEFF{}', 'utf16le'), /^equiv\.config\.json: the file is not UTF-8/],
   [

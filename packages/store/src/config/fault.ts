@@ -20,6 +20,23 @@ export function lineInJson(text: string, { path }: Fault): number | undefined {
   return node && lineAt(text, node.offset);
 }
 
+const keysIn = (json: string): number => json.split(/"\s*:/).length;
+
+/** JSON keeps the last of two equal keys, so a second `redact` that is pasted in would undo the first. */
+export function repeatedKey(text: string, parsed: unknown): { key: string; line: number } | undefined {
+  if (keysIn(text) === keysIn(JSON.stringify(parsed))) return undefined;
+  const seen = new Set<string>();
+  let repeated: ReturnType<typeof repeatedKey>;
+  jsonc().visit(text, {
+    onObjectProperty(name, offset, _length, _line, _column, pathOf) {
+      const key = written([...pathOf(), name]);
+      if (seen.has(key)) repeated ??= { key, line: lineAt(text, offset) };
+      seen.add(key);
+    },
+  });
+  return repeated;
+}
+
 const firstText = (value: unknown): string | undefined =>
   typeof value === 'string' ? value : Object.values(value ?? {}).find((it) => typeof it === 'string');
 

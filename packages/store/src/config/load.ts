@@ -2,7 +2,7 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import { type AppConfig, type Config, type FunctionConfig, messageOf, UserError } from '#core';
 import { parseJsonFile, readText, shown } from '../files.js';
 import { entryFault } from './entry-faults.js';
-import { lineInCode, lineInJson } from './fault.js';
+import { lineInCode, lineInJson, repeatedKey } from './fault.js';
 import { findConfig } from './find.js';
 import { type Library, loaderFor } from './loader.js';
 import { faultIn } from './validate.js';
@@ -12,6 +12,16 @@ export interface LoadedConfig {
   /** The folder that the config's paths start from. */
   root: string;
   file?: string;
+}
+
+function parseConfig(text: string, file: string): unknown {
+  const config = parseJsonFile(text, file);
+  const repeated = repeatedKey(text, config);
+  if (!repeated) return config;
+  throw new UserError(`${repeated.key} is set twice`, {
+    place: `${shown(file)}:${repeated.line}`,
+    detail: 'Join the two',
+  });
 }
 
 async function importConfig(file: string, library: Library): Promise<unknown> {
@@ -59,7 +69,13 @@ export async function loadConfig(
   if (!file) return { config: {}, root: cwd };
   const text = readText(file);
   const isJson = /\.jsonc?$/i.test(file);
-  const config = isJson ? parseJsonFile(text, file) : await importConfig(file, library);
+  const config = isJson ? parseConfig(text, file) : await importConfig(file, library);
+  // A module with no export loads as an empty config.
+  if (!isJson && !text.includes('export'))
+    throw new UserError('the config exports nothing', {
+      place: shown(file),
+      detail: 'Write it as: export default { … }',
+    });
   const fault = faultIn(config) ?? entryFault(config as Config);
   if (!fault) return { config: withOwnModules(config as Config, file), root: dirname(file), file };
   const line = isJson ? lineInJson(text, fault) : lineInCode(text, fault, config);

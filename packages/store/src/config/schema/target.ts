@@ -168,15 +168,12 @@ export const KINDS: Record<string, Schema> = {
   ),
 };
 
-export const target: Schema = {
-  ...Object.entries(KINDS).reduce(
-    (otherwise, [key, kind]): Schema => ({ ...when({ type: 'object', required: [key] }, kind), else: otherwise }),
-    service,
-  ),
-  // These constrain nothing. They let an editor offer each kind while the target is still empty.
-  properties: Object.fromEntries(
-    Object.entries(KINDS)
-      .filter(([key]) => key !== 'function')
-      .map(([key, kind]) => [key, { description: kind.properties?.[key]?.description }]),
-  ),
-};
+/** These constrain nothing. They let an editor offer each kind while a target has none. */
+const offers = Object.entries(KINDS)
+  .filter(([key]) => key !== 'function')
+  .map(([key, kind]) => [key, { description: kind.properties?.[key]?.description }]);
+
+export const target = Object.entries(KINDS).reduce<Schema>(
+  (otherwise, [key, kind]) => ({ ...when({ type: 'object', required: [key] }, kind), else: otherwise }),
+  { allOf: [service], properties: Object.fromEntries(offers) },
+);
