@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { different, expectVerdicts, same } from '../support/pairs.js';
+import { different, expectVerdicts, same, unverified } from '../support/pairs.js';
 import { json, reply } from '../support/server.js';
 
 const lines = (body) => reply('application/x-ndjson', body);
@@ -35,7 +35,7 @@ test('JSON is compared by its exact values, however it is written', () =>
     different('a byte order mark', json('{"k":1}'), json('\uFEFF{"k":1}')),
     different('broken on both sides and reordered', json('{"p":NaN,"q":1}'), json('{"q":1,"p":NaN}')),
     different('a leaf at the limit of nesting', nested(510, 1), nested(510, 2)),
-    different('a leaf past the limit of nesting', nested(5000, 1), nested(5000, 2)),
+    unverified('a leaf past the limit of nesting', nested(5000, 1), nested(5000, 2)),
     different('spaces in JSON sent as HTML', mislabelled('{"s":"p  q"}'), mislabelled('{"s":"p q"}')),
     different('lines in another order', lines('1\n2\n'), lines('2\n1\n')),
     different('two values on one line', lines('{}\n{}\n'), lines('{}{}\n')),

@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { different, expectVerdicts, same } from '../support/pairs.js';
+import { different, expectVerdicts, same, unverified } from '../support/pairs.js';
 import { reply } from '../support/server.js';
 
 const xml = (body) => reply('application/xml', body);
@@ -56,6 +56,6 @@ test('HTML is compared as the tree that a browser builds, with the white space t
     unlike('a JSON string that lost its quotes', data('"x"'), data('x')),
     unlike('a tag that is left open', '<p><b>x</b>y</p>', '<p><b>xy</p>'),
     unlike('tags with odd names', '<node()>x</node()>', '<node()>y</node()>'),
-    unlike('nesting past the limit', deep('x'), deep('y')),
+    unverified('nesting past the limit', html(deep('x')), html(deep('y'))),
   ]);
 });

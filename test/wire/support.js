@@ -20,7 +20,8 @@ export const bytes = (size) => Buffer.alloc(size, Buffer.from(Array.from({ lengt
 export const ok = (_, response) => response.end('ok');
 
 /** The URL of a server that handles each request with `handler`. */
-export const backend = async (handler) => `http://127.0.0.1:${await listen(http.createServer(handler))}`;
+export const backend = async (handler, options = {}) =>
+  `http://127.0.0.1:${await listen(http.createServer(options, handler))}`;
 
 /** The URL of a server that gives `handler` each connection with its first bytes, as latin1. */
 export async function rawBackend(handler) {

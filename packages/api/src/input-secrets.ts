@@ -32,7 +32,7 @@ export function secretsInInput(golden: Golden, file: InputFile, stored: Secrets)
   const isStillThere = (value: string | undefined): boolean => {
     words ??= new Set(
       written.flatMap(
-        ({ request: { url, headers, body } }) => `${url} ${headers} ${body}`.match(/[\w+/.~-]{8,}/g) ?? [],
+        ({ request: { url, headers, body } }) => `${url} ${headers} ${body}`.match(/[\w+/.~-]{8}[\w+/.~-]*/g) ?? [],
       ),
     );
     return value !== undefined && words.has(value.replace(/(?<!=)=+$/, ''));

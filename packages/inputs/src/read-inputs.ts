@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
-import { distinct, type Endpoints, listed, UserError } from '#core';
+import { distinct, type Endpoints, listed, tooMuchIn, UserError } from '#core';
 import { InputText, placeOf } from './input-text.js';
 import { withoutCoveredLoggedWrites } from './logged-writes.js';
 import type { InputFile, Reader, Specs } from './reader.js';
@@ -91,8 +91,15 @@ async function readInput(
   const source = placeOf(path, root);
   const input = new InputText(path, source);
   const reader = readerOf(input, [...readers, ...(await builtIn())]);
-  if (reader)
-    return { source, ...(await reader.read(input, { file: source, folder: dirname(path), root, variables, ...rest })) };
+  try {
+    if (reader)
+      return {
+        source,
+        ...(await reader.read(input, { file: source, folder: dirname(path), root, variables, ...rest })),
+      };
+  } catch (error) {
+    throw tooMuchIn(source, error);
+  }
   const title = input.head.trim() === '' ? 'the file is empty' : 'equiv cannot read this kind of file';
   throw new UserError(title, { place: source, detail: await kinds(readers) });
 }

@@ -1,4 +1,4 @@
-import { type Endpoints, type Golden, messageOf, type RunEvent, type ShadowConfig } from '#core';
+import { type Endpoints, type Golden, LIMITS, messageOf, type RunEvent, type ShadowConfig } from '#core';
 import { type Setup, whyHeldBack } from '#player';
 import { type HttpInstance, type HttpTarget, listen, openOrExplain, readPemFiles } from '#targets';
 import { Canary, checkCanary } from './canary.js';
@@ -73,6 +73,7 @@ async function serve(options: ProxyOptions, instances: { a: HttpInstance; b: Htt
   }
 
   instances.b.connection.shedFloods();
+  for (const { connection } of [instances.a, instances.b]) connection.mostUnpacked = Math.min(maxBody, LIMITS.body);
   const parties = { a: new Party(a, instances.a, vault, maxBody), b: new Party(b, instances.b, vault, maxBody) };
   const canary =
     options.canary === undefined

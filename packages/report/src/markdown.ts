@@ -1,13 +1,9 @@
 /** Pieces of GitHub-flavoured Markdown. `text`, `code` and `codeBlock` take any text. The others take Markdown. */
-import { unicodeEscape } from '#core';
+import { harmless } from '#core';
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds
-const UNSEEN = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const SPECIAL = /[\\`*[\]<>|~$#]|&(?=#?\w+;)|(?<![\p{L}\d])_|_(?![\p{L}\d])|^[-+=]|(?<=^\d{1,9})[.)](?= |$)/gu;
 /** What a renderer would make a link or a mention of. */
 const ADDRESS = /((?:(?:https?|ftp):\/\/|www\.)(?:[^\s|`]*[^\s|`,.;])?|[\w.+-]{1,64}@[\w-]+\.[\w.-]+|(?<!\w)@[\w/-]+)/i;
-
-const visible = (raw: string): string => raw.replace(UNSEEN, unicodeEscape);
 
 function fenceFor(raw: string, shortest: number): string {
   return '`'.repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), shortest));
@@ -15,7 +11,7 @@ function fenceFor(raw: string, shortest: number): string {
 
 /** Prose on one line, safe in a paragraph, a heading, a cell or a link. */
 export function text(raw: string): string {
-  return visible(raw.replace(/\s+/g, ' ').trim())
+  return harmless(raw.replace(/\s+/g, ' ').trim())
     .split(ADDRESS)
     .map((part, index) => (index % 2 === 1 ? code(part) : part.replace(SPECIAL, '\\$&')))
     .join('');
@@ -23,7 +19,7 @@ export function text(raw: string): string {
 
 /** Code on one line, safe wherever `text` is. */
 export function code(raw: string): string {
-  const line = visible(raw.replaceAll('\r', '\\r').replaceAll('\n', '\\n')) || ' ';
+  const line = harmless(raw.replaceAll('\r', '\\r').replaceAll('\n', '\\n')) || ' ';
   // Renderers disagree on how a bar is escaped inside backticks in a table.
   if (line.includes('|')) return `<code>${line.replace(/[^\p{L}\d ]/gu, (sign) => `&#${sign.codePointAt(0)};`)}</code>`;
   const [fence, gap] = [fenceFor(line, 1), /^[ `]|[ `]$/.test(line) && line.trim() ? ' ' : ''];
@@ -32,7 +28,7 @@ export function code(raw: string): string {
 
 export function codeBlock(raw: string, language = ''): string {
   const fence = fenceFor(raw, 3);
-  return `${fence}${language}\n${visible(raw.replaceAll('\r\n', '\n'))}\n${fence}`;
+  return `${fence}${language}\n${harmless(raw.replaceAll('\r\n', '\n'))}\n${fence}`;
 }
 
 /** `path` is relative, with forward slashes, and empty for a place in the same document. */

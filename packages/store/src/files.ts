@@ -1,10 +1,13 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
-import { jsonc, messageOf, UserError } from '#core';
+import { jsonc, messageOf, UserError, withinLimits } from '#core';
 
 /** A path as messages show it. */
 export const shown = (path: string): string => relative(process.cwd(), path) || '.';
+
+/** Whether Windows keeps a name for a device, whatever extension follows it. */
+export const isDeviceName = (name: string): boolean => /^(?:con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -35,7 +38,7 @@ export function parseJsonFile(text: string, path: string): unknown {
         detail: 'Resolve it, or take one side whole',
       });
     const errors: ParseError[] = [];
-    const value = jsonc().parse(text, errors, { allowTrailingComma: true });
+    const value = withinLimits(shown(path), () => jsonc().parse(text, errors, { allowTrailingComma: true }));
     const [first] = errors;
     if (!first) return value;
     const words = jsonc()

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '#core';
 import type { Draft } from './disk/change.js';
-import { checkFormat, parseJsonFile, readText, shown } from './files.js';
+import { checkFormat, isDeviceName, parseJsonFile, readText, shown } from './files.js';
 
 const FORMAT = 1;
 
@@ -20,7 +20,8 @@ export interface Signature {
 }
 
 /** Each check has a file of its own, so that branches which sign different ones never conflict. */
-const pathOf = (goldenFolder: string, check: string): string => join(goldenFolder, 'signed', `${check}.json`);
+const pathOf = (goldenFolder: string, check: string): string =>
+  join(goldenFolder, 'signed', `${isDeviceName(check) ? '_' : ''}${check}.json`);
 
 export function readSignature(goldenFolder: string, check: string): Signature | undefined {
   const path = pathOf(goldenFolder, check);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Vitest } from 'vitest/node';
-import { Suite, type SuiteOptions, type SuiteRun } from '#suite';
+import { harmless } from '#core';
+import { Suite, type SuiteCase, type SuiteOptions, type SuiteRun } from '#suite';
 import type { Answerer, Question } from './channel.js';
 import { verdictsOf } from './failures.js';
 
@@ -12,6 +13,13 @@ const inTurn = pLimit(1);
 const WORKER_SPAWNED_MS = 20;
 
 const CANCELLED: SuiteRun = { misses: {}, doubts: ['the run was cancelled'], notices: [] };
+
+const withHarmlessNames = ({ name, group, endpoint, ...rest }: SuiteCase): SuiteCase => ({
+  ...rest,
+  name: harmless(name),
+  group: harmless(group),
+  endpoint: harmless(endpoint),
+});
 
 /** Runs the engine in vitest's main process, out of reach of the tests' mocks and environments. */
 export class Host implements Answerer {
@@ -59,10 +67,18 @@ export class Host implements Answerer {
     return Suite.open(options);
   }
 
-  async answer(question: Question, gone: AbortSignal): Promise<unknown> {
+  answer(question: Question, gone: AbortSignal): Promise<unknown> {
+    return this.replyTo(question, gone).catch((error) => {
+      // It may quote a target's output.
+      if (error instanceof Error) error.message = harmless(error.message);
+      throw error;
+    });
+  }
+
+  private async replyTo(question: Question, gone: AbortSignal): Promise<unknown> {
     if (question.ask === 'cases') {
       this.suite = await this.open(gone);
-      return this.suite.cases;
+      return this.suite.cases.map(withHarmlessNames);
     }
     const { begun, suite } = this;
     this.begun = undefined;
@@ -86,7 +102,8 @@ export class Host implements Answerer {
     const forget = this.vitest.onCancel(() => void this.stop());
     try {
       const result = await inTurn(work, signal);
-      for (const notice of result.notices) this.vitest.logger.warn(`equiv: ${notice.replaceAll('\n', '\n    ')}`);
+      for (const notice of result.notices)
+        this.vitest.logger.warn(`equiv: ${harmless(notice).replaceAll('\n', '\n    ')}`);
       return result;
     } catch (error) {
       if (signal.aborted) return undefined;

@@ -1,4 +1,4 @@
-import { plural, type RunEvent } from '#core';
+import { harmless, plural, type RunEvent } from '#core';
 import { paint, print } from './print.js';
 
 /** With no terminal to redraw, a line is printed this often. */
@@ -34,7 +34,7 @@ export class Progress {
       print([paint('dim', [...search, ...replay].join('. '))]);
     }
     if (event.type !== 'progress') return;
-    const line = `${event.doing}: ${event.done}${event.total === undefined ? '' : ` of ${event.total}`}`;
+    const line = `${harmless(event.doing)}: ${event.done}${event.total === undefined ? '' : ` of ${event.total}`}`;
     if (process.stderr.isTTY) {
       process.stderr.write(`\r${line}\x1b[K`);
       this.drawn = true;

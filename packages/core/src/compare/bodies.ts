@@ -24,6 +24,12 @@ function compareParsed(comparison: Comparison, a: View, b: View, root: At): void
   const [left, right] = readAlike ? [a.body, b.body] : [plainBody(ours), plainBody(theirs)];
   const at = descend(root, comparison.setting.part ?? 'body', left.value);
   Object.assign(comparison.setting, { markup: left.markup, tree: isTree(left) });
+  // As text, they can be seen to be the same. What differs there may be only their spelling.
+  if (left.pastLimit && right.pastLimit) {
+    if (!comparison.trial(() => compareValues(comparison, left.value, right.value, at), true))
+      comparison.cannotJudge(`its body ${left.pastLimit}, and differs as text`);
+    return;
+  }
   const declared = formatOf(contentTypeOf(a));
   const oneIsBroken =
     declared?.name !== 'html' &&
@@ -32,7 +38,8 @@ function compareParsed(comparison: Comparison, a: View, b: View, root: At): void
     ours.length * theirs.length > 0;
   // A rule for the body as a whole still has its say.
   if (oneIsBroken && itemsAt(at).length === 0) {
-    const words = `is not valid ${declared?.title} on ${isTree(a.body) ? 'B' : 'A'}`;
+    const fault = a.body.pastLimit ?? b.body.pastLimit ?? `is not valid ${declared?.title}`;
+    const words = `${fault} on ${isTree(a.body) ? 'B' : 'A'}`;
     comparison.differ('value', () => blankBoth(comparison, left.value, right.value, at), words);
     return;
   }

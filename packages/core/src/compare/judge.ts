@@ -11,6 +11,7 @@ import { descend, type PlaceTree, select } from '../places/place-tree.js';
 import type { Rule } from '../rules/rule.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import type { NoiseRule } from '../vocabulary/golden.js';
+import { whyTooMuch } from '../vocabulary/limits.js';
 import { type Answer, headerOf, type Observation } from '../vocabulary/observation.js';
 import { type Difference, type DifferenceKind, type Judgement, nothingMasked } from '../vocabulary/outcome.js';
 import { compareBodies } from './bodies.js';
@@ -192,8 +193,12 @@ export function judge(a: Observation, b: Observation, options: JudgeOptions): Ju
   } else {
     pairReplies(a, b, made, endpoint);
     const unread = whyUnread(a) ?? whyUnread(b);
-    if (unread) compareAnswers(comparison, withoutRows(a), withoutRows(b), options);
-    else compareAnswers(comparison, a, b, options);
+    try {
+      if (unread) compareAnswers(comparison, withoutRows(a), withoutRows(b), options);
+      else compareAnswers(comparison, a, b, options);
+    } catch (error) {
+      comparison.cannotJudge(whyTooMuch(error));
+    }
     if (comparison.differences.some(isUnrecorded))
       putBehind(
         comparison.differences.filter(({ at }) => !isCallPart(at)),

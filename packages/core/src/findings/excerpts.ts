@@ -16,7 +16,9 @@ function sharedLength(a: string, b: string): number {
 /** Where two texts first differ, if they are too long to show whole, in words that follow the place. */
 export function whereTextsPart(a: string, b: string): string | undefined {
   const shared = a.slice(0, sharedLength(a, b));
-  if (shared.includes('\n')) return `differs on B from line ${shared.split('\n').length}`;
+  let line = 1;
+  for (let at = shared.indexOf('\n'); at >= 0; at = shared.indexOf('\n', at + 1)) line++;
+  if (line > 1) return `differs on B from line ${line}`;
   return shared.length > WIDTH ? `differs on B from character ${shared.length + 1}` : undefined;
 }
 

@@ -94,8 +94,11 @@ const cutShort: Pattern = (a, b, numeric) => {
   );
 };
 
+/** The items of a longer text would take many times its memory. */
+const LONGEST_SORTED = 1_000_000;
+
 const shuffled: Pattern = (a, b) => {
-  if (!/[,\n]/.test(a)) return undefined;
+  if (Math.max(a.length, b.length) > LONGEST_SORTED || !/[,\n]/.test(a)) return undefined;
   const items = (text: string): string[] =>
     text
       .split(/[,\n]/)

@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { digest } from '../support/digest.js';
-import { plural } from '../support/text.js';
+import { figure, plural } from '../support/text.js';
 import { Opaque, type Value } from '../values/value.js';
+import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 import type { Body, Format } from './format.js';
 import { parseHtml } from './html.js';
-import { parseJson, tryJsonTree } from './json.js';
+import { parseJson } from './json.js';
 import { mediaTypeOf } from './media-type.js';
 import { parseMultipart } from './multipart.js';
 import { parseCsv, parseEventStream, parseForm, parseJsonLines, parseJsonStream, parseTsv } from './records.js';
@@ -22,30 +23,41 @@ export function hasBom(body: Buffer): boolean {
   return body[0] === BOM[0] && body[1] === BOM[1] && body[2] === BOM[2];
 }
 
+const IN_JSON = ',[{';
+
 const FORMATS: readonly Format[] = [
   {
     name: 'json',
     title: 'JSON',
     types: /[/+]json$/,
+    separators: IN_JSON,
     parse: (body) => parseJson(hasBom(body) ? body.subarray(BOM.length) : body),
   },
   {
     name: 'json-lines',
     title: 'JSON Lines',
     types: /\/(?:x-)?(?:ndjson|jsonl|json-?lines)$/,
+    separators: IN_JSON,
     parse: fromText(parseJsonLines),
   },
-  { name: 'json-stream', title: 'JSON', types: /\/x-json-stream$/, parse: fromText(parseJsonStream) },
-  { name: 'html', title: 'HTML', types: /^text\/html$/, markup: true, parse: fromText(parseHtml) },
-  { name: 'xml', title: 'XML', types: /[/+]xml$/, markup: true, parse: fromText(parseXml) },
-  { name: 'form', title: 'form data', types: /\/x-www-form-urlencoded$/, parse: fromText(parseForm) },
-  { name: 'multipart', title: 'multipart', types: /^multipart\//, parse: parseMultipart },
-  { name: 'csv', title: 'CSV', types: /\/csv$/, parse: fromText(parseCsv) },
-  { name: 'tsv', title: 'TSV', types: /\/tab-separated-values$/, parse: fromText(parseTsv) },
+  {
+    name: 'json-stream',
+    title: 'JSON',
+    types: /\/x-json-stream$/,
+    separators: IN_JSON,
+    parse: fromText(parseJsonStream),
+  },
+  { name: 'html', title: 'HTML', types: /^text\/html$/, markup: true, separators: '<', parse: fromText(parseHtml) },
+  { name: 'xml', title: 'XML', types: /[/+]xml$/, markup: true, separators: '<', parse: fromText(parseXml) },
+  { name: 'form', title: 'form data', types: /\/x-www-form-urlencoded$/, separators: '&', parse: fromText(parseForm) },
+  { name: 'multipart', title: 'multipart', types: /^multipart\//, separators: '', parse: parseMultipart },
+  { name: 'csv', title: 'CSV', types: /\/csv$/, separators: ',\n', parse: fromText(parseCsv) },
+  { name: 'tsv', title: 'TSV', types: /\/tab-separated-values$/, separators: '\t\n', parse: fromText(parseTsv) },
   {
     name: 'event-stream',
     title: 'as an event stream',
     types: /^text\/event-stream$/,
+    separators: `${IN_JSON}\n`,
     parse: fromText(parseEventStream),
   },
 ];
@@ -61,17 +73,32 @@ export function plainBody(body: Buffer): Body {
   return { format: 'bytes', markup: false, value };
 }
 
-/** Reads a body by its media type. One that does not parse is read as text or bytes. */
-export function readBody(body: Buffer, contentType: string | undefined): Body {
+function checkSize(body: Buffer, { separators, markup }: Format): void {
+  const most = markup ? LIMITS.tags : LIMITS.values;
+  if (body.length <= most) return;
+  let count = 0;
+  for (const sign of Buffer.from(separators))
+    for (let at = body.indexOf(sign); at >= 0; at = body.indexOf(sign, at + 1))
+      if (++count > most) throw new PastLimit(`has more than ${figure(most)} ${markup ? 'tags' : 'values'}`);
+}
+
+/** Reads a body by its media type. One that does not parse is read as text or bytes. `level` counts the multiparts around it. */
+export function readBody(body: Buffer, contentType: string | undefined, level = 0): Body {
   const format = formatOf(contentType);
   if (!format || body.length === 0) return plainBody(body);
   // PHP and Express call whatever they send HTML unless told otherwise. Read as HTML, JSON would lose its spaces.
-  const json = format.name === 'html' ? tryJsonTree(body) : undefined;
-  if (json) return { format: 'json', markup: false, value: json };
+  const json =
+    format.name === 'html' && /^\s*[[{]/.test(body.toString('latin1', 0, 1024))
+      ? readBody(body, 'application/json')
+      : undefined;
+  if (json && (json.format === 'json' || json.pastLimit)) return json;
   try {
-    const value = format.parse(body, mediaTypeOf(contentType), readBody);
+    if (format.name === 'multipart' && level >= LIMITS.partDepth)
+      throw new PastLimit(`nests deeper than ${LIMITS.partDepth} levels of parts`);
+    checkSize(body, format);
+    const value = format.parse(body, mediaTypeOf(contentType), (part, type) => readBody(part, type, level + 1));
     return { format: format.name, markup: format.markup ?? false, value };
-  } catch {
-    return plainBody(body);
+  } catch (error) {
+    return { ...plainBody(body), ...(error instanceof RangeError && { pastLimit: error.message }) };
   }
 }

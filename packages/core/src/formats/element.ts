@@ -1,7 +1,7 @@
 import { embed } from '../support/sequences.js';
 import { canonical } from '../values/canonical.js';
 import { type Fields, isFields, noFields, Opaque, type Value } from '../values/value.js';
-import { LIMITS } from '../vocabulary/limits.js';
+import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 
 export const TEXT = 'text()';
 export const CHILD_ORDER = 'node()';
@@ -65,5 +65,5 @@ export function writeChild(name: string, child: Value | undefined): string {
 
 /** An element takes two levels of a value: its list and its fields. */
 export function checkDepth(depth: number): void {
-  if (depth * 2 > LIMITS.depth) throw new RangeError('the markup nests too deeply');
+  if (depth * 2 > LIMITS.depth) throw new PastLimit(`nests deeper than ${LIMITS.depth / 2} elements`);
 }

@@ -1,6 +1,7 @@
 import type { DefaultTreeAdapterTypes as Tree } from 'parse5';
 import { lazy } from '../support/lazy.js';
 import type { Value } from '../values/value.js';
+import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 import { type Child, checkDepth, element, TEXT } from './element.js';
 import { tryJsonTree } from './json.js';
 
@@ -22,6 +23,8 @@ const BOOLEAN = names(
   'async autofocus autoplay checked controls default defer disabled formnovalidate hidden inert loop multiple muted ' +
     'nomodule novalidate open readonly required reversed selected',
 );
+/** More than the elements that a parser adds to any page. */
+const IMPLIED = 1000;
 const SPACE = /[ \t\n\f\r]+/g;
 
 /** Collapses white space as a browser does along a line, editing text nodes in place. */
@@ -111,10 +114,14 @@ export function parseHtml(text: string): Value {
   // Parsed as a document, a fragment of table rows would lose its tags.
   const whole = /<(?:!doctype|html|head|body|frameset)[\s>]/i.test(text);
   // The parser's time grows with the square of the depth, so that is checked as it goes.
-  let depth = 0;
+  let [depth, elements] = [0, 0];
   const treeAdapter = {
     ...parse5().defaultTreeAdapter,
-    onItemPush: () => checkDepth(++depth),
+    onItemPush() {
+      checkDepth(++depth);
+      // Each paragraph reopens all the formatting that was left open before it.
+      if (++elements > Math.min(text.length + IMPLIED, LIMITS.tags)) throw new PastLimit('makes too many elements');
+    },
     onItemPop: () => depth--,
   };
   const options = { scriptingEnabled: false, treeAdapter };

@@ -1,13 +1,13 @@
 import { headerMeaning } from '../http/headers.js';
 import { lazy } from '../support/lazy.js';
-import { escapeRegExp } from '../support/text.js';
-import { LIMITS } from '../vocabulary/limits.js';
+import { escapeRegExp, figure } from '../support/text.js';
+import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 import { inUtf8 } from './charset.js';
 import type { Format } from './format.js';
 import { byName } from './records.js';
 
 const library = lazy<typeof import('@remix-run/multipart-parser')>('@remix-run/multipart-parser');
-const LIBRARY_LIMITS = { maxFileSize: LIMITS.body, maxTotalSize: LIMITS.body, maxParts: 100_000 };
+const LIBRARY_LIMITS = { maxFileSize: LIMITS.body, maxTotalSize: LIMITS.body, maxParts: LIMITS.parts };
 
 /** A part's header block as the library needs it: it would drop a folded line, and take a bare body for headers. */
 function unfolded(block: string): string {
@@ -20,6 +20,7 @@ function unfolded(block: string): string {
 function partsOf(body: Buffer, boundary: string) {
   const [, ...pieces] = `\r\n${body.toString('latin1')}`.split(new RegExp(`\r\n--${escapeRegExp(boundary)}[ \t]*`));
   if (pieces.length < 2 || !pieces.pop()?.startsWith('--')) throw new SyntaxError('the multipart body has no end');
+  if (pieces.length > LIMITS.parts) throw new PastLimit(`has more than ${figure(LIMITS.parts)} parts`);
   const parts = pieces.map((piece) => {
     const end = piece.indexOf('\r\n\r\n');
     if (end < 0) throw new SyntaxError('a part has no end to its headers');
@@ -39,7 +40,8 @@ export const parseMultipart: Format['parse'] = (body, type, readPart) => {
       .map(([name, value = '']) => [name, headerMeaning(name, value, '/')] as const);
     if (headers.some(([, value]) => value.includes('\uFFFD'))) throw new SyntaxError('a header is not UTF-8');
     const contentType = part.headers['content-type'];
-    const { format, value } = readPart(inUtf8(Buffer.from(part.bytes), contentType), contentType);
+    const { format, value, pastLimit } = readPart(inUtf8(Buffer.from(part.bytes), contentType), contentType);
+    if (pastLimit) throw new PastLimit(pastLimit);
     // Under one name, the JSON "a" would equal a part that holds just the letter.
     return { headers: byName(headers), [format === 'text' || format === 'bytes' ? format : 'body']: value };
   });

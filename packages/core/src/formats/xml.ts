@@ -1,4 +1,11 @@
-import type { XmlDocumentType, XmlElement, XmlNode, XmlProcessingInstruction, XmlText } from '@rgrove/parse-xml';
+import type {
+  XmlDocument,
+  XmlDocumentType,
+  XmlElement,
+  XmlNode,
+  XmlProcessingInstruction,
+  XmlText,
+} from '@rgrove/parse-xml';
 import { lazy } from '../support/lazy.js';
 import type { Value } from '../values/value.js';
 import { type Child, checkDepth, element, TEXT } from './element.js';
@@ -79,11 +86,21 @@ function readChildren(nodes: readonly XmlNode[], scope: Scope): Child[] {
   return !scope.preserve && isIndented(children) ? children.filter(([name]) => name !== TEXT) : children;
 }
 
+function parseDocument(text: string): XmlDocument {
+  try {
+    return library().parseXml(text, { preserveDocumentType: true });
+  } catch (error) {
+    // The parser calls itself for each level.
+    if (error instanceof RangeError) checkDepth(Infinity);
+    throw error;
+  }
+}
+
 /** Prefixes, quotes, CDATA, comments and the white space that indents elements make no difference. */
 export function parseXml(text: string): Value {
   if (/<!(?:ATTLIST|ENTITY)/.test(text)) throw new SyntaxError('an internal DTD can change what the elements mean');
   const scope = { namespaces: undefined, inherited: '', preserve: false, depth: 0 };
-  const { children } = library().parseXml(text, { preserveDocumentType: true });
+  const { children } = parseDocument(text);
   const doctypes = children.filter(({ type }) => type === 'doctype') as XmlDocumentType[];
   const named = doctypes.map(
     ({ publicId, systemId }) => ['doctype', `${publicId ?? ''} ${systemId ?? ''}`.trim()] as const,

@@ -30,6 +30,7 @@ function unpack(answer: Answer, limit: number): Observation {
   if (body.length === 0 || answer.undone === 'charset') return answer;
   const coded = answer.undone ? undefined : headerOf(answer.headers, 'content-encoding');
   const codings = coded?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  if (codings.length > LIMITS.codings) return unobserved(`the body is packed more than ${LIMITS.codings} times`);
   let step = codings.join(', ');
   try {
     for (const coding of codings.reverse()) {
@@ -42,7 +43,11 @@ function unpack(answer: Answer, limit: number): Observation {
     body = inUtf8(body, contentType);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') {
-      return unobserved(`the body decompresses to more than ${limit >> 20} MiB`);
+      return unobserved(
+        limit === answer.mostUnpacked
+          ? `a body decompresses to more than shadow.maxBody (${limit} bytes)`
+          : `the body decompresses to more than ${limit >> 20} MiB`,
+      );
     }
     return { ...answer, body, headers: [...answer.headers, [UNDECODED, step]] };
   }
@@ -50,7 +55,7 @@ function unpack(answer: Answer, limit: number): Observation {
 }
 
 /** The answer with its body decompressed, in UTF-8 where it declares another charset, and as JSON where a plugin reads it. */
-export function decode(answer: Answer, limit: number = LIMITS.body): Observation {
+export function decode(answer: Answer, limit: number = answer.mostUnpacked ?? LIMITS.body): Observation {
   const plain = unpack(answer, limit);
   return plain.kind === 'answer' && plain.formats?.length ? transcode(plain) : plain;
 }

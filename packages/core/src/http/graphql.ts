@@ -2,6 +2,7 @@ import { tryJson } from '../formats/json.js';
 import { lazy } from '../support/lazy.js';
 import { isFields, type Value } from '../values/value.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
+import { LIMITS } from '../vocabulary/limits.js';
 import { headerOf } from '../vocabulary/observation.js';
 
 const parser = lazy<typeof import('graphql/language/parser.js')>('graphql/language/parser.js');
@@ -15,7 +16,7 @@ export interface Operation {
 
 function readDocument(query: string, selected: Value | undefined): Operation | undefined {
   try {
-    const { definitions } = parser().parse(query, { noLocation: true, maxTokens: 100_000 });
+    const { definitions } = parser().parse(query, { noLocation: true, maxTokens: LIMITS.graphqlTokens });
     const operations = definitions.filter((definition) => definition.kind === 'OperationDefinition');
     const chosen = selected ? operations.filter(({ name }) => name?.value === selected) : operations;
     const [first] = chosen;

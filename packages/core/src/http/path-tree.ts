@@ -2,6 +2,8 @@ import { entryOf } from '../support/collections.js';
 import { escapeRegExp } from '../support/text.js';
 
 const PARAMETER = /\{[^{}]+\}/g;
+/** Matching calls itself for each segment, and makes a pattern of one that has a parameter. */
+const LONGEST_PATH = 2000;
 
 interface Branch {
   literals: Map<string, Branch>;
@@ -42,6 +44,7 @@ export class PathTree {
   constructor(endpoints: Iterable<string>) {
     for (const endpoint of endpoints) {
       const [method = '', path = ''] = endpoint.split(' ');
+      if (path.length > LONGEST_PATH) continue;
       let branch = this.root;
       for (const segment of path.split('/')) {
         const shape = segment.replace(PARAMETER, '{}');

@@ -11,15 +11,19 @@ import { headerMeaning, REPRESENTATION_HEADERS } from './headers.js';
 function headOf({ status, headers, ending }: Answer, requestUrl: string): Fields {
   const head = noFields();
   const cookies: string[] = [];
+  let repeated: Set<string> | undefined;
   head.status = ending?.text ?? status;
   if (ending) return head;
   for (const [name, value] of headers) {
     if (name === 'set-cookie') cookies.push(value);
     else if (!REPRESENTATION_HEADERS.has(name)) {
       const part = `header:${name}`;
-      head[part] = headerMeaning(name, part in head ? (headerOf(headers, name) as string) : value, requestUrl);
+      if (part in head) repeated = (repeated ?? new Set<string>()).add(name);
+      else head[part] = headerMeaning(name, value, requestUrl);
     }
   }
+  for (const name of repeated ?? [])
+    head[`header:${name}`] = headerMeaning(name, headerOf(headers, name) as string, requestUrl);
   if (cookies.length > 0) for (const [name, cookie] of readCookies(cookies)) head[`cookie:${name}`] = cookie;
   return head;
 }

@@ -26,7 +26,7 @@ interface Maker {
 
 /** Whether a request holds anything that could be an id or a token. It spares the parsing of answers that feed nothing. */
 function mayCarry({ request: { url, headers, body } }: Linkable, afterWrite: boolean): boolean {
-  const long = /[\w%=.~-]{8,}/;
+  const long = /[\w%=.~-]{8}[\w%=.~-]*/;
   return (
     afterWrite ||
     body !== undefined ||
@@ -72,7 +72,7 @@ export function linkCases<Item extends Linkable>(
     if (answer?.kind !== 'answer' || !sent || index === lastCarrier) continue;
     const { url, headers, body = '' } = item.request;
     const asked = `${url} ${headers.join(' ')} ${body}`;
-    for (const token of asked.match(/[\w%.~+-]{8,}/g) ?? []) given.add(token);
+    for (const token of asked.match(/[\w%.~+-]{8}[\w%.~+-]*/g) ?? []) given.add(token);
     const view = new View(isAsset(answer) ? { ...answer, body: Buffer.alloc(0) } : answer, sent.url);
     const listed = captured && firstWrite >= 0 && !writes[index] ? listedIds(view, isMet) : [];
     if (index < firstWrite) for (const { value } of listed) given.add(value);

@@ -23,18 +23,22 @@ import {
   type Value,
 } from '../values/value.js';
 import type { NoiseRule, TokenKind } from '../vocabulary/golden.js';
+import { LIMITS, whyTooMuch } from '../vocabulary/limits.js';
 import { alignSamples } from './align-samples.js';
+import { withCommonParts } from './common-parts.js';
 import { learnParts } from './learn-parts.js';
 import { learnTokens } from './learn-tokens.js';
 import { forItems, type Learned, under } from './learned.js';
 import { type LearnOptions, Sampling } from './sampling.js';
-import { type Doubt, spreadOf } from './spread.js';
+import { type Doubt, FEWEST_TELLING, spreadOf } from './spread.js';
 
 export interface Lesson {
   noise: NoiseRule[];
   doubt?: Doubt;
   /** With `live`, whether some place changed once and then held. */
   written: boolean;
+  /** Whether there is no room for another sample. */
+  full?: boolean;
 }
 
 const here = (rule: Learned['rule']): Learned[] => [{ path: [], rule }];
@@ -149,8 +153,7 @@ class Learner {
   }
 }
 
-/** Learns how A differs from itself. The rules' places are those of the first sample. */
-export function learnNoise(views: readonly View[], options: LearnOptions = {}): Lesson {
+function learnAnswers(views: readonly View[], options: LearnOptions): Lesson {
   const first = views[0] as View;
   const statuses = views.map(({ answer }) => `${endingOf(answer)}`);
   if (!allSame(statuses)) {
@@ -158,10 +161,14 @@ export function learnNoise(views: readonly View[], options: LearnOptions = {}): 
     const written = Boolean(options.live) && spreadOf(statuses, false).changes === 1;
     return { noise: written ? [] : [{ at: 'status', unstable: true }], written };
   }
-  const sameBytes = views.every(({ answer }) => answer.body.equals(first.answer.body));
+  const unlike = views.filter(({ answer }) => !answer.body.equals(first.answer.body));
+  const sameBytes = unlike.length === 0;
+  const full = views.length >= FEWEST_TELLING && (unlike.length + 1) * first.answer.body.length > LIMITS.samples;
   const withBody = !sameBytes || options.guess !== undefined;
+  const bodyOf = (view: View): Value =>
+    sameBytes ? first.body.value : withCommonParts(first.body.value, view.body.value);
   const samples = views.map((view) => {
-    const parts = Object.assign(noFields(), view.head, withBody ? { body: (sameBytes ? first : view).body.value } : {});
+    const parts = Object.assign(noFields(), view.head, withBody ? { body: bodyOf(view) } : {});
     for (const name of DERIVED_HEADERS) if (!sameBytes) delete parts[`header:${name}`];
     return parts;
   });
@@ -173,7 +180,8 @@ export function learnNoise(views: readonly View[], options: LearnOptions = {}): 
   const noise = new Learner(sampling, markup)
     .learn(samples)
     .map(({ path, rule }) => ({ at: printPlace(path, markup), ...rule }));
-  const own = { noise, doubt: sampling.doubt, written: sampling.written };
+  const doubt = full && sampling.doubt === 'samples' ? undefined : sampling.doubt;
+  const own = { noise, doubt, written: sampling.written, full };
   if (!views.some(({ answer }) => answer.parts)) return own;
   const lessons = [
     own,
@@ -185,5 +193,16 @@ export function learnNoise(views: readonly View[], options: LearnOptions = {}): 
     noise: lessons.flatMap((lesson) => lesson.noise).filter((rule) => !(options.carried && 'unstable' in rule)),
     doubt: lessons.find(({ doubt }) => doubt)?.doubt,
     written: lessons.some(({ written }) => written),
+    full,
   };
+}
+
+/** Learns how A differs from itself. The rules' places are those of the first sample. */
+export function learnNoise(views: readonly View[], options: LearnOptions = {}): Lesson {
+  try {
+    return learnAnswers(views, options);
+  } catch (error) {
+    whyTooMuch(error);
+    return { noise: [{ at: 'body', unstable: true }], written: false, full: true };
+  }
 }

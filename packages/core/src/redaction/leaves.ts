@@ -124,9 +124,12 @@ export function leavesAt(text: string, contentType: string | undefined, cursor: 
       const written = text.slice(leaf.start, leaf.end);
       return written.includes('{{') ? { ...leaf, value: written } : leaf;
     });
-  const { format, markup, value } = readBody(Buffer.from(text), contentType);
+  const { format, markup, value, pastLimit } = readBody(Buffer.from(text), contentType);
   if (format === 'text' || format === 'bytes')
-    return itemsAt(cursor).length > 0 ? [{ start: 0, end: text.length, name: 'body', value: text }] : [];
+    // The places in a body that is too much to read may be anywhere.
+    return itemsAt(cursor).length > 0 || (pastLimit && cursor)
+      ? [{ start: 0, end: text.length, name: 'body', value: text }]
+      : [];
   const names = new Map<string, string>();
   eachAttached(value, cursor, (_, at, place) =>
     eachText(at, (leaf, path) => {

@@ -82,6 +82,15 @@ export function shellWord(text: string): string {
 /** A character as `\u001b`, for output that must not hold it as it is. */
 export const unicodeEscape = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/;
+/** The second sign of what a CI runner takes for an order: `::error::`, `##[error]`, `##vso[…]` or `##teamcity[…]`. */
+const CI_COMMAND = /#(?<=##)(?=(?:vso|teamcity)?\[)|:(?<=^[^\S\n]*::)(?=[\w-]+(?: .*)?::)/;
+const UNSAFE = new RegExp(`${CONTROL.source}|${CI_COMMAND.source}`, 'gm');
+
+/** Text from anywhere, with nothing in it that a terminal or a CI log would act on. JSON keeps its meaning. */
+export const harmless = (text: string): string => text.replace(UNSAFE, unicodeEscape);
+
 const UTF8 = new TextDecoder();
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;

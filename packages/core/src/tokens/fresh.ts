@@ -9,23 +9,31 @@ export interface Token extends Span {
   text: string;
 }
 
+// `x{12,}` would take a step of V8's stack for each sign, which a word of some megabytes overflows. `x*` takes none.
 const CANDIDATE = new RegExp(
   String.raw`(?<secret>${SECRET_MARK})|(?<uuid>${UUID})|(?<jwt>${JWT})|(?<![\d.])(?<clock>${TIME}|(?<![A-Za-z])${EPOCH}(?![A-Za-z]))` +
-    String.raw`|(?<![\w%])(?:[a-z]{3,8}[-_](?=[A-Za-z\d]{12,}(?![\w-])))?(?![\w-]{0,20}(?:${UUID}|(?<![A-Za-z\d])${EPOCH}(?![A-Za-z])))(?<token>[\w-]{12,})`,
+    String.raw`|(?<![\w%])(?:[a-z]{3,8}[-_](?=[A-Za-z\d]{12}[A-Za-z\d]*(?![\w-])))?(?![\w-]{0,20}(?:${UUID}|(?<![A-Za-z\d])${EPOCH}(?![A-Za-z])))(?<token>[\w-]{12}[\w-]*)`,
   'g',
 );
 
 /** In base64 longer than this, something that looks like a path segment is bound to occur. */
 const LONGEST_PATH = 500;
-const BASE64_RUN = /(?<![\w%-])(?:[A-Za-z\d+/]|%2[BF]){16,}(?![\w-])/g;
+const BASE64_RUN = /(?<![\w%-])(?:[A-Za-z\d+/]|%2[BF]){16}[A-Za-z\d+/]*(?:%2[BF][A-Za-z\d+/]*)*(?![\w-])/g;
 /** A segment that is part of a path around a token, rather than of the token. */
 const SEGMENT = String.raw`(?:[A-Za-z][a-z]{2,15}|v?\d{1,9})`;
 const PATH_BEFORE = new RegExp(`^(?:(?:/${SEGMENT})+/|[a-z]{3,15}(?:/${SEGMENT})*/)`);
 const PATH_AFTER = new RegExp(`(?:/[a-z]{3,15}(?:/${SEGMENT}){0,8}/?)$`);
 
+/** It keeps no match, since a long text has millions. */
+function tokensAt(text: string, pattern: RegExp, read: (match: RegExpExecArray) => Token[]): Token[] {
+  const tokens: Token[] = [];
+  for (const match of text.matchAll(pattern)) tokens.push(...read(match));
+  return tokens;
+}
+
 /** Base64 may hold the signs that elsewhere separate tokens. */
 function base64In(text: string): Token[] {
-  return [...text.matchAll(BASE64_RUN)].flatMap(({ 0: run, index }): Token[] => {
+  return tokensAt(text, BASE64_RUN, ({ 0: run, index }): Token[] => {
     const lead = PATH_BEFORE.exec(run)?.[0].length ?? 0;
     const token = run.slice(lead, run.length - (PATH_AFTER.exec(run.slice(-LONGEST_PATH))?.[0].length ?? 0));
     const mixed =
@@ -38,7 +46,7 @@ function base64In(text: string): Token[] {
 /** The tokens in a text that a target could have made: UUIDs, long random strings, and times. */
 export function freshLooking(text: string): Token[] {
   if (text.length < 8) return [];
-  const plain = [...text.matchAll(CANDIDATE)].flatMap((match): Token[] => {
+  const plain = tokensAt(text, CANDIDATE, (match): Token[] => {
     const [name, token] = Object.entries(match.groups ?? {}).find(([, value]) => value) as [TokenKind, string];
     if (name === 'token' && (!looksRandom(token) || token.startsWith('REDACTED-'))) return [];
     const end = match.index + match[0].length;

@@ -8,9 +8,9 @@ function classOf(code: number): number {
 export function looksRandom(text: string): boolean {
   if (text.length < 12 || /[^\w+/=%.~-]/.test(text)) return false;
   // A document's revision has a counter before its hex.
-  const hex = /^(?:\d{1,6}-)?([\da-f]{16,})$/i.exec(text)?.[1];
+  const hex = /^(?:\d{1,6}-)?([\da-f]{16}[\da-f]*)$/i.exec(text)?.[1];
   if (hex) return /\D/.test(hex) && /\d/.test(hex);
-  if (/^(?:[a-z\d]{20,}|[A-Z\d]{20,})$/.test(text) && /\d[A-Za-z]/.test(text)) return true;
+  if (text.length >= 20 && /^(?:[a-z\d]+|[A-Z\d]+)$/.test(text) && /\d[A-Za-z]/.test(text)) return true;
   const counts = [0, 0, 0, 0];
   let changes = 0;
   let previous = 0;

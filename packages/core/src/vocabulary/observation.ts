@@ -47,6 +47,8 @@ export interface Answer extends Timed {
   rowSet?: RowSet;
   /** The plugins' formats of the project that asked for it, until it is decoded. */
   formats?: readonly Transcoder[];
+  /** The bytes that its body may decompress to, where that is less than any body may. */
+  mostUnpacked?: number;
   /** How far the client that got it has decoded its body, whatever its headers say: its compression, or its charset too. */
   undone?: 'coding' | 'charset';
 }

@@ -1,11 +1,13 @@
 import type { Event } from 'js-yaml';
-import { lazy, lineAt, UserError } from '#core';
+import { figure, lazy, lineAt, UserError } from '#core';
 import type { InputText } from '../input-text.js';
 import { lineCounter } from '../line-counter.js';
 
 const yaml = lazy<typeof import('js-yaml')>('js-yaml');
 
-const MOST_VALUES = 20_000_000;
+const MOST_VALUES = 5_000_000;
+/** A long text counts as several. */
+const SIGNS_AS_A_VALUE = 16;
 const DEEPEST = 300;
 /** As deep as `paths`, a path, `additionalOperations` and a method. */
 const DEEPEST_KEY = 4;
@@ -40,17 +42,35 @@ function keyLines(text: string, events: readonly Event[]): Map<string, number> {
   return lines;
 }
 
-/** How many values there are once each alias is written out. Infinite if one holds itself. */
-function sizeOf(value: unknown, sizes: Map<object, number>): number {
-  if (typeof value !== 'object' || value === null) return 1;
-  if (!sizes.has(value)) {
-    sizes.set(value, Infinity);
-    sizes.set(
-      value,
-      Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, sizes), 1),
-    );
+interface Extent {
+  size: number;
+  depth: number;
+}
+
+/** How large and deep a value is once each alias is written out. Infinite if one holds itself. */
+function extentOf(value: unknown, known: Map<object, Extent>): Extent {
+  if (typeof value !== 'object' || value === null) return { size: 1 + `${value}`.length / SIGNS_AS_A_VALUE, depth: 0 };
+  if (!known.has(value)) {
+    known.set(value, { size: Infinity, depth: 0 });
+    const whole = { size: 1, depth: 1 };
+    for (const [key, item] of Object.entries(value)) {
+      const { size, depth } = extentOf(item, known);
+      whole.size += size + key.length / SIGNS_AS_A_VALUE;
+      whole.depth = Math.max(whole.depth, depth + 1);
+    }
+    known.set(value, whole);
   }
-  return sizes.get(value) as number;
+  return known.get(value) as Extent;
+}
+
+function checkAliases(value: unknown, place: string): void {
+  const { size, depth } = extentOf(value, new Map());
+  if (size <= MOST_VALUES && depth <= DEEPEST) return;
+  const fault =
+    size > MOST_VALUES
+      ? `hold themselves, or stand for more than ${figure(MOST_VALUES)} values`
+      : `nest deeper than ${DEEPEST} levels`;
+  throw new UserError(`its YAML aliases ${fault}`, { place, detail: 'Use $ref in their place' });
 }
 
 /** Reads YAML, of which JSON is a part. A repeated key keeps its last value. */
@@ -64,11 +84,7 @@ export function parseDocument(input: InputText): Document {
     const [value, ...more] = values.filter((document) => document !== null);
     if (more.length > 0)
       throw new UserError('the file holds several YAML documents', { place, detail: 'Give each a file of its own' });
-    if (events.some(({ type }) => type === EVENT_ID.ALIAS) && sizeOf(value, new Map()) > MOST_VALUES)
-      throw new UserError('its YAML aliases hold themselves, or stand for more than 20 million values', {
-        place,
-        detail: 'Use $ref in their place',
-      });
+    if (events.some(({ type }) => type === EVENT_ID.ALIAS)) checkAliases(value, place);
     const lines = keyLines(text, events);
     const lineOf = (...keys: string[]): number =>
       keys.length === 0 ? 1 : (lines.get(keys.join('\n')) ?? lineOf(...keys.slice(0, -1)));

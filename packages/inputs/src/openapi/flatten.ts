@@ -12,6 +12,9 @@ export interface Flat extends Entries {
   names: string[];
 }
 
+/** Each may lead to the next, and merging calls itself for that. */
+const MOST_MERGED = 500;
+
 const both = (one: readonly string[], other: readonly string[]): string[] =>
   distinct([
     ...one.filter((type) => other.includes(type) || (type === 'integer' && other.includes('number'))),
@@ -49,7 +52,7 @@ export function flatten(
     const { $ref: _, allOf, anyOf, oneOf, ...own } = entriesIn(schema);
     for (const [keyword, value] of Object.entries(own)) merge(flat, keyword, value);
     const name = nameIn(schema);
-    if (name !== undefined && !flat.names.includes(name)) {
+    if (name !== undefined && !flat.names.includes(name) && flat.names.length < MOST_MERGED) {
       flat.names.push(name);
       add(definitions[name]);
     }

@@ -6,6 +6,7 @@ import { type Entries, entriesIn, isEntries } from '../loose.js';
 import { type Document, parseDocument } from './document.js';
 
 export const EXTENSIONS = ['.yaml', '.yml', '.json'];
+const LONGEST_CHAIN = 100;
 
 /** A value, and the file that its references start from. */
 export interface Located<Value = unknown> {
@@ -95,6 +96,8 @@ export class References {
     if (!isEntries(value) || typeof value.$ref !== 'string') return { value: entriesIn(value), document };
     const { $ref, ...beside } = value;
     if (passed.includes(value)) return this.refuse(value.$ref, document, 'it leads back to itself');
+    if (passed.length >= LONGEST_CHAIN)
+      return this.refuse(value.$ref, document, `it is one of more than ${LONGEST_CHAIN} in a row`);
     const next = this.step(value.$ref, document);
     const end = next && this.follow(next.value, next.document, [...passed, value]);
     return end && { value: { ...end.value, ...beside }, document: end.document };

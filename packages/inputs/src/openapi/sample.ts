@@ -5,6 +5,8 @@ import { sampleNumber, sampleText } from './sample-scalars.js';
 
 /** The most values in one sample. Past it, fields and items are left out even if they are required. */
 const MOST_VALUES = 5000;
+/** A long text counts as several. */
+const SIGNS_AS_A_VALUE = 1000;
 /** Below this depth an object gets only the fields that it requires. */
 const DEEPEST_OPTIONAL = 3;
 
@@ -93,7 +95,10 @@ export function sample(schema: JsonSchema, definitions: ApiSpec['definitions'], 
     if (type === 'object') return object(flat, variant, within, depth);
     if (type === 'array') return array(flat, name, variant, within, depth);
     if (type === 'boolean') return variant % 2 === 0;
-    return type === 'string' ? sampleText(flat, name, variant) : sampleNumber(flat, type === 'integer', variant);
+    if (type !== 'string') return sampleNumber(flat, type === 'integer', variant);
+    const text = sampleText(flat, name, variant);
+    room -= Math.floor(text.length / SIGNS_AS_A_VALUE);
+    return text;
   }
 
   return value(flatOf([schema], []), options.name ?? '', options.variant ?? 0, [], 0);

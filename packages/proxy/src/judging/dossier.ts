@@ -2,6 +2,7 @@ import {
   type Answer,
   decode,
   type HttpRequest,
+  headerOf,
   isIdentical,
   type Judgement,
   judge,
@@ -59,6 +60,9 @@ const WITHIN_A = new WeakMap<RuleSet, RuleSet>();
 
 const sizeOf = (observation: Observation): number => (observation.kind === 'answer' ? observation.body.length : 0);
 
+const mayExceed = ({ body, headers }: HttpRequest, limit: number): boolean =>
+  body !== undefined && (body.length > limit || headerOf(headers, 'content-encoding') !== undefined);
+
 /** The bodies of one exchange. Nothing is redacted or parsed until a difference or a reporter needs it. */
 export class Dossier {
   private identical = false;
@@ -86,7 +90,7 @@ export class Dossier {
     const isAlike = same && a.kind === 'answer' && !bench.a.censor.origins.mayOccurIn(a);
     this.identical = isAlike && bench.rules.for(papers.endpoint).passesIdentical;
     if (this.identical) return 'identical';
-    if (isLarge(a) || (limit !== undefined && (papers.request.body?.length ?? 0) > limit)) return 'large';
+    if (isLarge(a) || (limit !== undefined && mayExceed(papers.request, limit))) return 'large';
     const b = papers.b.kind === 'answer' ? decode(papers.b, limit) : papers.b;
     if (isLarge(b)) return 'large';
     if (a.kind === 'answer' && b.kind === 'answer') {

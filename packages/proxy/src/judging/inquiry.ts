@@ -39,11 +39,17 @@ function mayBeNoise({ kind, at, a, b }: Difference): boolean {
   );
 }
 
+/** A lesson is drawn after each sample, and would otherwise parse all earlier ones again. */
+const VIEWS = new WeakMap<Answer, View>();
+
 /** How A's first answer and its later ones differ among themselves. */
 export function lessonOf(dossier: Dossier, later: readonly Filed[]): Lesson {
-  const views = (['a', ...later] as const).map(
-    (paper) => new View(dossier.clean(paper) as Answer, dossier.request.url),
-  );
+  const views = (['a', ...later] as const).map((paper) => {
+    const answer = dossier.clean(paper) as Answer;
+    const view = VIEWS.get(answer) ?? new View(answer, dossier.request.url);
+    VIEWS.set(answer, view);
+    return view;
+  });
   const guess = guessing(dossier.clean('a') as Answer, { once: false, hurried: false, known: () => false });
   const lesson = learnNoise(views, { live: true, guess });
   // A write may have changed the shape, and hidden the noise inside it from the first sample.
@@ -76,7 +82,7 @@ export class Inquiry {
     // What several writes have moved keeps changing, and is still not noise.
     const busy = this.writes.during(trial.endpoint.group, { from: trial.served.from, to: performance.now() }) > 1;
     const kept = busy ? noise.filter(survivesWrites) : [...noise];
-    this.lesson = { doubt: lesson.doubt, noise: kept, written: lesson.written || kept.length < noise.length };
+    this.lesson = { ...lesson, noise: kept, written: lesson.written || kept.length < noise.length };
     return merged(this.known, kept);
   }
 
@@ -94,7 +100,7 @@ export class Inquiry {
       if (samples < FEWEST) continue;
       const differs = await trial.judge(await this.learn());
       if (this.unstable) return true;
-      const unsure = this.lesson.doubt === 'samples' || (differs && samples < CONVINCING);
+      const unsure = this.lesson.doubt === 'samples' || (differs && samples < CONVINCING && !this.lesson.full);
       if (unsure && samples < MOST_SAMPLES) continue;
       const mayTick = trial.open.some(({ at, a, kind }) => /\d/.test(a) && at !== 'status' && kind !== 'type');
       if (!mayTick || waits++ >= (this.lesson.written ? WAITS : 1)) return true;

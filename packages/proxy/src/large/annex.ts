@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { type Answer, decode, type Observation, type Sample } from '#core';
+import { type Answer, decode, LIMITS, type Observation, type Sample } from '#core';
 import { Budget, Hold } from '../budget.js';
 import { STOPPED } from '../judging/asker.js';
 import { type Bench, LARGE_BODY, type Papers } from '../judging/dossier.js';
@@ -9,8 +9,8 @@ import { AnnexThread } from './annex-thread.js';
 
 /** How many dossiers it holds at once. One is worked on while another waits for A. */
 const AT_ONCE = 2;
-/** The bytes of A's later answers to one exchange that may differ from its first. */
-const SAMPLE_BYTES = 64 * 1024 * 1024;
+/** How many more answers may be needed once the samples have filled their room: to wait for a clock, or to settle a race. */
+const SPARE_ANSWERS = 10;
 /** The bytes of answers that may wait for a search. A search cannot be shed, so past this it is done in place. */
 const SEARCH_BYTES = 32 * 1024 * 1024;
 
@@ -78,7 +78,7 @@ export class Annex {
     const whole = (own: Observation, shown: Observation): Observation =>
       own.kind === 'answer' && shown.kind === 'answer' ? { ...shown, body: shown.body ?? own.body } : shown;
     return {
-      hold: new Hold(new Budget(SAMPLE_BYTES)),
+      hold: new Hold(new Budget(LIMITS.samples + SPARE_ANSWERS * (a.kind === 'answer' ? a.body.length : 0))),
       step: (step, ...input) => thread.ask({ dossier, step, input }),
       async leave(withAnswers) {
         const shown = await thread.ask<Sample | undefined>({ dossier, leave: { withAnswers } }).catch(() => undefined);

@@ -112,6 +112,7 @@ export class Forwarding implements Receiver {
             headers,
             body: capture.bytes,
             formats: this.options.connection.formats,
+            mostUnpacked: this.options.connection.mostUnpacked,
             time: this.time,
             took: performance.now() - this.began,
           },

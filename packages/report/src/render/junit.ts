@@ -1,5 +1,5 @@
 import { escapeUTF8 } from 'entities/escape';
-import { type Finding, listed, spreadOf, unicodeEscape } from '#core';
+import { type Finding, harmless, listed, spreadOf, unicodeEscape } from '#core';
 import type { Criterion, GateResult } from '../gate/result.js';
 
 interface TestCase {
@@ -14,7 +14,7 @@ export const JUNIT_MARK = '<testsuites name="equiv report"';
 /** XML cannot hold these even as references. */
 const UNWRITABLE = /[^\t\n\r\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 
-const escaped = (text: string): string => escapeUTF8(text.replace(UNWRITABLE, unicodeEscape));
+const escaped = (text: string): string => escapeUTF8(harmless(text).replace(UNWRITABLE, unicodeEscape));
 
 const attributes = (values: Record<string, string | number | undefined>): string =>
   Object.entries(values)

@@ -18,6 +18,8 @@ import {
   type Source,
   type Step,
   UserError,
+  whyTooMuch,
+  withinLimits,
 } from '#core';
 import { checkFormat, parseJsonFile, shown } from '../files.js';
 import { OneLine, printJson } from './print.js';
@@ -138,7 +140,15 @@ export interface GoldenFile extends Golden {
 
 export function printGolden({ source, origin, keyId, redacted, watched, generated, cases, turns }: GoldenFile): string {
   const steps = cases.map((step, index) => storeStep(step, turns?.[index]));
-  return `${printJson({ format: FORMAT, source, client: cases[0]?.client, origin, keyId, redacted: redacted?.map((places) => new OneLine(places)), watched: watched && new OneLine(watched), generated, cases: steps })}\n`;
+  try {
+    return `${printJson({ format: FORMAT, source, client: cases[0]?.client, origin, keyId, redacted: redacted?.map((places) => new OneLine(places)), watched: watched && new OneLine(watched), generated, cases: steps })}\n`;
+  } catch (error) {
+    whyTooMuch(error);
+    throw new UserError('its golden would be larger than the 512 MB that one text can be', {
+      place: source,
+      detail: 'Split it into several files',
+    });
+  }
 }
 
 function restoreRequest(stored: StoredRequest, written: () => string): HttpRequest {
@@ -200,7 +210,7 @@ export function parseGolden(text: string, path: string, lists = new Map<string, 
   if (misfit) throw new UserError(`the golden's "${misfit}" is damaged`, { place: shown(path), detail: RESTORE });
   let tree: Node | undefined;
   const nodeAt = (...at: (string | number)[]): Node | undefined => {
-    tree ??= jsonc().parseTree(text) as Node;
+    tree ??= withinLimits(shown(path), () => jsonc().parseTree(text) as Node);
     return jsonc().findNodeAtLocation(tree, ['cases', ...at]);
   };
   const written =

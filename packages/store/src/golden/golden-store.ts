@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { digest, type Golden, groupBy, type NoiseRule, type Step, splitSource, UserError } from '#core';
 import { betweenChanges, change, type Draft, editionOf } from '../disk/change.js';
 import { needWritable } from '../disk/write.js';
-import { localFolder, readText, shown } from '../files.js';
+import { isDeviceName, localFolder, readText, shown } from '../files.js';
 import { type GoldenFile, parseGolden, printGolden } from './codec.js';
 
 const SUFFIX = '.golden.json';
@@ -18,6 +18,9 @@ export interface StoredGolden {
   digest: string;
 }
 
+/** Three of these make a path, which git on Windows wants under 260 characters with the checkout's own. */
+const LONGEST_SLUG = 48;
+
 interface Part {
   path: string;
   text: string;
@@ -31,9 +34,9 @@ export function slugOf(name: string): string {
     .toLowerCase()
     .replace(/\p{M}/gu, '')
     .replace(/[^a-z\d]+/g, '-')
-    .slice(0, 80)
+    .slice(0, LONGEST_SLUG)
     .replace(/^-|-$/g, '');
-  return /^(?:con|prn|aux|nul|com\d|lpt\d|)$/.test(slug) ? `flow-${slug || digest(name, 6)}` : slug;
+  return slug === '' || isDeviceName(slug) ? `flow-${slug || digest(name, 6)}` : slug;
 }
 
 /** The flows of one input share a folder. */
@@ -142,8 +145,9 @@ export class GoldenStore {
 
   /** Names that differ only in what a slug drops get files of their own. */
   private freePath(stem: string, name: string, exists: (path: string) => boolean = existsSync): string {
-    const plain = stem + SUFFIX;
-    return exists(plain) ? `${stem}-${digest(name, 6)}${SUFFIX}` : plain;
+    let path = stem + SUFFIX;
+    for (let tag = digest(name, 6); exists(path); tag = digest(name + tag, 6)) path = `${stem}-${tag}${SUFFIX}`;
+    return path;
   }
 
   pathOf(source: string): string {

@@ -2,6 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { tryJson } from '#core';
 import { LAYOUTS, type Layout, layOut } from './json-layout.js';
 
+/** Nobody reads a larger body, and indenting could multiply it. */
+const LARGEST_LAID_OUT = 4 * 1024 * 1024;
+
 /** Text that goes into a golden as it is. */
 export class Verbatim {
   constructor(readonly json: string) {}
@@ -41,6 +44,7 @@ export function storeBody(body: Buffer): StoredBody {
   if (body.length === 0) return {};
   if (!isUtf8(body)) return { base64: body.toString('base64') };
   const text = body.toString();
+  if (body.length > LARGEST_LAID_OUT) return { text };
   return storeJson(text) ?? (text.includes('\n') ? { lines: text.split('\n') } : { text });
 }
 

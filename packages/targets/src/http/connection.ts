@@ -65,6 +65,8 @@ export class Connection {
 
   /** The plugins' formats, which its answers carry until they are decoded. */
   formats: Answer['formats'];
+  /** What its answers may decompress to, where that is less than any body may. */
+  mostUnpacked: number | undefined;
 
   constructor(config: TargetConfig, url: string) {
     this.url = new URL(url);
@@ -143,6 +145,7 @@ export class Connection {
             headers,
             body: chunks.bytes,
             formats: this.formats,
+            mostUnpacked: this.mostUnpacked,
             time,
             took: performance.now() - began,
           });

@@ -65,7 +65,7 @@ class Sessions {
       ...this.tls,
       servername: isIP(hostname) ? '' : hostname,
       maxSessionMemory: 256,
-      maxHeaderListPairs: 4096,
+      maxHeaderListPairs: LIMITS.headerLines,
       maxSendHeaderBlockLength: LIMITS.headers,
       settings: { enablePush: false, maxHeaderListSize: LIMITS.headers },
     });

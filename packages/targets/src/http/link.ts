@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
+import { LIMITS } from '#core';
 import { droppedError, overflowError } from './errors.js';
 import { type Head, ResponseParser } from './llhttp.js';
 import { type Call, type Receiver, wireHeader } from './wire.js';
 import { type Framed, writeRequest } from './write-request.js';
 
-const MOST_HEADERS = 4096;
 const SWITCHING = 101;
 
 const isInterim = ({ status }: Head): boolean => status >= 100 && status < 200;
@@ -109,7 +109,7 @@ export class Link {
 
   private onHead(head: Head): boolean {
     const { status, reason, headers, keepAlive } = head;
-    if (headers.length >= 2 * MOST_HEADERS) this.fail(overflowError());
+    if (headers.length >= 2 * LIMITS.headerLines) this.fail(overflowError());
     if (isInterim(head)) {
       this.stoppedAt = head;
       return false;

@@ -1,5 +1,5 @@
 import type { RunnerTestCase } from 'vitest';
-import { locatedAt } from './wording.js';
+import { throwAt } from './wording.js';
 
 export interface Verdict {
   pass: boolean;
@@ -36,7 +36,7 @@ export function mustBeAwaited(
     then(assert: (verdict: Verdict) => unknown): Promise<unknown> {
       const asserted = judge()
         .then(assert)
-        .catch((error) => Promise.reject(locatedAt(forgotten, error)));
+        .catch((error) => throwAt(forgotten, error));
       if (!task) return asserted;
       let waited = false;
       asserted.catch(() => {});

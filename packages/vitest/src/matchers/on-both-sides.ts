@@ -1,6 +1,6 @@
 import type { TestContext } from 'vitest';
 import type { RunResult, Scenario, ScenarioOptions } from '#api';
-import { findingsText, locatedAt, sidesOf } from './wording.js';
+import { findingsText, sidesOf, throwAt } from './wording.js';
 
 function errorOf({ findings, cases, notices }: RunResult): Error {
   if (findings.length > 0) {
@@ -26,7 +26,9 @@ export function onBothSides(run: Scenario, options: ScenarioOptions = {}): (cont
         () => {},
       ),
     );
-    const result = await running;
-    if (result.verdict !== 'pass') throw locatedAt(site, errorOf(result));
+    const result = await running.catch((error) =>
+      error?.name === 'UserError' ? throwAt(site, error) : Promise.reject(error),
+    );
+    if (result.verdict !== 'pass') await throwAt(site, errorOf(result));
   };
 }

@@ -25,8 +25,17 @@ export function sidesOf(places: readonly { at: string; a: string; b: string }[])
   return { expected: side('a'), actual: side('b') };
 }
 
-/** The error with the stack of another, since its own starts after a wait and has lost the line of the test. */
-export function locatedAt(site: Error, error: unknown): unknown {
-  if (error instanceof Error) error.stack = `${error}${site.stack?.slice(`${site}`.length)}`;
-  return error;
+/**
+ * Throws an error whose texts are safe to print. It gets the stack of `site`, since its own starts after a wait and has lost
+ * the line of the test.
+ */
+export async function throwAt(site: Error, error: unknown): Promise<never> {
+  if (!(error instanceof Error)) throw error;
+  const { harmless } = await import('#matching');
+  for (const name of ['message', 'expected', 'actual']) {
+    const text = Reflect.get(error, name);
+    if (typeof text === 'string') Reflect.set(error, name, harmless(text));
+  }
+  error.stack = `${error}${site.stack?.slice(`${site}`.length)}`;
+  throw error;
 }
