@@ -1,4 +1,5 @@
 import { clip } from '../support/text.js';
+import { binary, bytesOf, dateOf, errorOf, isTagged, listOf, need, regExpOf, symbolOf, text } from './decode-leaves.js';
 import {
   BYTE_KINDS,
   type Encoded,
@@ -12,73 +13,9 @@ import {
 
 type Path = (string | number)[];
 
-const ERRORS = ['Error', 'EvalError', 'RangeError', 'ReferenceError', 'SyntaxError', 'TypeError', 'URIError'];
 /** The fields that an error has of itself, which are not enumerable. */
 const OF_ERRORS = ['message', 'cause', 'errors'];
 const MADE_DETAILS = ['$class', '$hidden', '$symbols', '$registered'];
-
-const isTagged = (value: Encoded | undefined): value is Tagged =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-function need(isGood: boolean, wanted: string): asserts isGood {
-  if (!isGood) throw new TypeError(`takes ${wanted}`);
-}
-
-function text(content: Encoded | undefined, pattern: RegExp, wanted: string): string {
-  need(typeof content === 'string' && pattern.test(content), wanted);
-  return content as string;
-}
-
-function listOf(content: Encoded | undefined): Encoded[] {
-  need(Array.isArray(content), 'a list');
-  return content as Encoded[];
-}
-
-/** In memory of their own: Node cuts small Buffers from one pool, which `.buffer` would give away. */
-function bytesOf(content: Encoded): Uint8Array<ArrayBuffer> {
-  if (typeof content === 'string') return new TextEncoder().encode(content);
-  const wanted = 'a text, { "hex": "…" } or { "base64": "…" }';
-  const { hex, base64 } = isTagged(content) ? content : ({} as Tagged);
-  if (hex === undefined) return new Uint8Array(Buffer.from(text(base64, /^[\w+/-]*=*$/, wanted), 'base64'));
-  need(`${hex}`.length % 2 === 0, wanted);
-  return new Uint8Array(Buffer.from(text(hex, /^[\da-f]*$/i, wanted), 'hex'));
-}
-
-function binary(kind: string, bytes: Uint8Array<ArrayBuffer>): object {
-  if (kind === 'Buffer') return Buffer.from(bytes.buffer);
-  if (kind === 'DataView') return new DataView(bytes.buffer);
-  if (kind !== 'SharedArrayBuffer') return kind === 'ArrayBuffer' ? bytes.buffer : bytes;
-  const shared = new SharedArrayBuffer(bytes.length);
-  new Uint8Array(shared).set(bytes);
-  return shared;
-}
-
-function dateOf(content: Encoded): Date {
-  const date = new Date(typeof content === 'number' || typeof content === 'string' ? content : Number.NaN);
-  need(
-    content === null || !Number.isNaN(date.getTime()),
-    'a time such as "2024-03-05T14:07:09Z", or null for an invalid Date',
-  );
-  return date;
-}
-
-function regExpOf(content: Encoded): RegExp {
-  const literal = text(content, /^\/.+\/[a-z]*$/s, 'a text such as "/a+/g"');
-  const end = literal.lastIndexOf('/');
-  return new RegExp(literal.slice(1, end), literal.slice(end + 1));
-}
-
-function errorOf(content: Encoded): Error {
-  need(content === 'AggregateError' || ERRORS.includes(`${content}`), 'the name of a built-in class of errors');
-  return content === 'AggregateError' ? new AggregateError([]) : new (Reflect.get(globalThis, `${content}`))();
-}
-
-function symbolOf({ $Symbol: description, $registered }: Tagged): symbol {
-  if (description === null) return Symbol();
-  if ($registered) return Symbol.for(`${description}`);
-  const known = Reflect.get(Symbol, /^Symbol\.(\w+)$/.exec(`${description}`)?.[1] ?? '');
-  return typeof known === 'symbol' ? known : Symbol(`${description}`);
-}
 
 function define(owner: object, key: PropertyKey, value: unknown, enumerable = true): void {
   if (key === 'lastIndex' && owner instanceof RegExp) owner.lastIndex = value as number;

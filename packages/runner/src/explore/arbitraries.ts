@@ -15,7 +15,7 @@ import {
   UserError,
   type Value,
 } from '#core';
-import { writePairs } from './draft.js';
+import { writePairs } from './draft-text.js';
 import { caseOf, drawFrom, type FastCheck, type Generator, NO_SCENE, randomFor } from './generator.js';
 import { guarded, stageOf, staysInside } from './guard.js';
 import type { Ground } from './mutations.js';

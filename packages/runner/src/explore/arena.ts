@@ -1,14 +1,13 @@
-import { type Case, type CaseEvent, entryOf, groupBy, type RunEvent, type Side, sourceOf } from '#core';
-import type { Observed, Playable } from '#player';
+import { type Case, type CaseEvent, entryOf, groupBy, type RunEvent, type Side } from '#core';
+import type { Playable } from '#player';
 import type { Target } from '#targets';
 import { announce, type RunSetup } from '../announce.js';
 import { judgeLive } from '../diff-run.js';
-import { type Input, keyOf, type Stage } from './generator.js';
+import type { Input, Stage } from './generator.js';
 import { glance } from './glance.js';
+import { joined } from './joined.js';
 import { Kept } from './kept.js';
-
-/** What the goldens that explore keeps have in place of an input file. */
-export const EXPLORED = 'explore';
+import { type Trial, unverified } from './trial.js';
 
 /** How often in a run a batch is halved to find the input that brought a target down. */
 const MOST_HALVINGS = 16;
@@ -20,15 +19,6 @@ const QUIET_AFTER = 8;
 
 type Flows = Awaited<ReturnType<typeof judgeLive>>;
 
-/** What the engine made of one input. */
-export interface Trial {
-  input: Input;
-  /** One for each of its cases. */
-  events: CaseEvent[];
-  /** The flow that it was played in, with A's answers. */
-  played: Observed;
-}
-
 export interface Manner {
   /** Wait for A's clocks, as `diff` does. */
   patient?: boolean;
@@ -38,9 +28,6 @@ export interface Manner {
   once?: boolean;
 }
 
-export const findingsIn = ({ events }: Pick<Trial, 'events'>): Set<string> =>
-  new Set(events.flatMap(({ open }) => open.map(({ finding }) => finding)));
-
 /** Whether a side broke off, rather than took too long. */
 const brokeOff = ({ events }: Trial, side: Side): boolean =>
   events.some((event) => {
@@ -48,37 +35,9 @@ const brokeOff = ({ events }: Trial, side: Side): boolean =>
     return observation.kind === 'failure' && observation.took < 5000;
   });
 
-/** The event of a case that could not be judged after all. */
-export function unverified(event: CaseEvent, reason: string): CaseEvent {
-  const judgement = { ...event.judgement, differences: [], unverified: reason };
-  return { ...event, open: [], outcome: 'unverified', reason, judgement };
-}
-
 function withAgain(trials: readonly Trial[], again: readonly Trial[]): Trial[] {
   const newer = new Map(again.map((trial) => [trial.input, trial]));
   return trials.map((trial) => newer.get(trial.input) ?? trial);
-}
-
-/** One flow out of several inputs. Reads share their scene, and each write has its own, with its own cookies. */
-function joined(inputs: readonly Input[], stage: Stage): { playable: Playable; positions: number[][] } {
-  const cases: Case[] = [];
-  const [generated, secrets] = [{}, {}];
-  const apart = stage !== 'reads' && inputs.length > 1;
-  const parties = stage === 'writes' ? inputs.map((it) => [it]) : [...groupBy(inputs, ({ scene }) => scene).values()];
-  const positions = new Map<Input, number[]>();
-  for (const [party, members] of parties.entries()) {
-    const { scene } = members[0] as Input;
-    const add = (item: Case): number => cases.push(apart ? { ...item, client: `${party} ${item.client}` } : item) - 1;
-    scene.cases.forEach(add);
-    for (const input of members) positions.set(input, input.cases.map(add));
-    Object.assign(generated, scene.generated);
-    Object.assign(secrets, scene.secrets);
-  }
-  const source = sourceOf(EXPLORED, keyOf(cases).slice(0, 10));
-  return {
-    playable: { flow: { source, cases, ...(Object.keys(generated).length > 0 && { generated }) }, secrets },
-    positions: inputs.map((input) => positions.get(input) as number[]),
-  };
 }
 
 /** Takes generated inputs through the engine of `diff`, in batches. */

@@ -1,6 +1,7 @@
 import type { CaseEvent, Difference, DifferenceKind } from '#core';
-import { type Arena, findingsIn, type Manner, type Trial, unverified } from './arena.js';
+import type { Arena, Manner } from './arena.js';
 import type { Input, Stage } from './generator.js';
+import { findingsIn, type Trial, unverified } from './trial.js';
 
 /** How often a read has to show a finding before it is asked as `diff` would. A side that fails at random does not. */
 const REPEATS = 6;

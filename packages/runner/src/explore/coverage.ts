@@ -1,6 +1,6 @@
 import { entryOf, listed, plural, type RunEvent } from '#core';
-import type { Trial } from './arena.js';
 import type { Generator, InputSource } from './generator.js';
+import type { Trial } from './trial.js';
 
 /** What one generator's inputs met on A. */
 export interface Explored {
@@ -14,6 +14,12 @@ export interface Explored {
 
 /** Below this share of successes on A, a run has compared little but error pages. */
 const LEAST_SUCCESS = 0.05;
+
+const names = (keep: (it: Explored) => boolean, among: Explored[]): string =>
+  listed(
+    among.filter(keep).map(({ name }) => name),
+    8,
+  );
 
 /** Tells what a run reached, and whether that is too little to pass on. */
 export class Coverage {
@@ -49,27 +55,31 @@ export class Coverage {
   doubts(whole: boolean): RunEvent[] {
     const [all] = this.total(() => '');
     const doubt = (message: string): RunEvent => ({ type: 'notice', message, doubt: true });
-    if (!all?.inputs) return [doubt('No input was generated, so the run shows nothing')];
+    const idle = this.total(({ name }) => name).filter(({ inputs }) => inputs === 0);
+    const isLocked = ({ name }: Explored): boolean =>
+      [...this.counts.keys()].every((it) => it.name !== name || it.locked);
+    const locked = names(isLocked, idle);
+    const ofLocked = locked
+      ? [
+          doubt(
+            `No case of ${locked} has stdin or files to change. Write an arbitrary, or let arguments change with --mutate-args`,
+          ),
+        ]
+      : [];
+    if (!all?.inputs) return [doubt('No input was generated, so the run shows nothing'), ...ofLocked];
     if (all.succeeded < all.inputs * LEAST_SUCCESS)
       return [
         doubt(
           `A succeeded in only ${all.succeeded} of ${plural(all.inputs, 'generated input')}, so the run shows little. Check the credentials, and that the inputs name real data`,
         ),
       ];
-    const names = (keep: (it: Explored) => boolean, among: Explored[]): string =>
-      listed(
-        among.filter(keep).map(({ name }) => name),
-        8,
-      );
-    const untried = names(
-      ({ inputs }) => inputs === 0,
-      this.total(({ name }) => name),
-    );
+    const untried = names((it) => !isLocked(it), idle);
     const refused = names(
       ({ inputs, succeeded }) => inputs > 0 && succeeded === 0,
       this.total(({ name, failing }) => (failing ? undefined : name)),
     );
     return [
+      ...ofLocked,
       ...(untried && whole
         ? [doubt(`No input was tried for ${untried}. Raise the budget, or write an arbitrary`)]
         : []),

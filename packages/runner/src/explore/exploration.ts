@@ -2,15 +2,16 @@ import { distinct, entryOf, type Finding, type Flow, plural, type Reporter } fro
 import type { Observed, Playable } from '#player';
 import type { Target } from '#targets';
 import type { RunSetup } from '../announce.js';
-import { Arena, findingsIn, type Trial } from './arena.js';
+import { Arena } from './arena.js';
 import { callLine } from './call-line.js';
 import { confirm, narrowed } from './confirm.js';
 import { Coverage, type Explored } from './coverage.js';
-import { type Generator, type Input, keyOf, NO_SCENE, STAGES, type Stage } from './generator.js';
+import { type Generator, type Input, keyOfInput, NO_SCENE, STAGES, type Stage } from './generator.js';
 import { search } from './search.js';
 import { flowOf } from './seeds.js';
 import { type Hunt, shrink } from './shrink.js';
 import { differencesOf, echoesAmong, huntsFor, type Suspect, suspectOf } from './suspects.js';
+import { findingsIn, type Trial } from './trial.js';
 
 /** How many inputs are shrunk for one finding. */
 const HUNTS: Record<Stage, number> = { reads: 4, 'reads after writes': 1, writes: 1, sequences: 1 };
@@ -46,7 +47,7 @@ export interface Findings {
   /** How many inputs each stage tried. */
   runs: number[];
   explored: Explored[];
-  /** By finding, the smallest first. */
+  /** By a finding's digest, the smallest first. */
   minimal: Map<string, Minimal[]>;
 }
 
@@ -107,7 +108,7 @@ export class Exploration {
   private async prove(hunts: readonly Hunt[], stage: Stage, which: 'best' | 'first'): Promise<Hunt[]> {
     const inputs = new Map<string, { input: Input; findings: Set<string> }>();
     for (const { [which]: input, finding } of hunts)
-      entryOf(inputs, keyOf([...input.scene.cases, ...input.cases]), () => ({
+      entryOf(inputs, keyOfInput(input), () => ({
         input,
         findings: new Set<string>(),
       })).findings.add(finding);

@@ -45,6 +45,8 @@ export interface Generator {
   stage: Stage;
   /** Set where A is not known ever to succeed there, so that its refusals are no sign of bad inputs. */
   failing?: boolean;
+  /** Set where it has only arguments to change, and may not. */
+  locked?: boolean;
   /** The copy of fast-check that its arbitraries come from. Default: equiv's. */
   library?: FastCheck;
   /** Undefined where what was drawn must not be sent. */
@@ -59,6 +61,8 @@ export function caseOf(request: HttpRequest, model: Partial<Case> = {}): Case {
 
 export const keyOf = (cases: readonly Case[]): string =>
   digest(JSON.stringify(cases.map(({ request: { method, url, headers, body } }) => [method, url, headers, body])), 16);
+
+export const keyOfInput = ({ scene, cases }: Input): string => keyOf([...scene.cases, ...cases]);
 
 export const pick = <Item>(random: Random, items: readonly Item[]): Item =>
   items[random.nextInt(0, items.length - 1)] as Item;

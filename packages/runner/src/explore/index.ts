@@ -1,9 +1,9 @@
 export { arbitraryGenerators } from './arbitraries.js';
-export { EXPLORED } from './arena.js';
 export type { Explored } from './coverage.js';
 export { Exploration, type Minimal } from './exploration.js';
 export { type FastCheck, fastCheck, type Generator, STAGES } from './generator.js';
 export { Harvest } from './harvest.js';
+export { EXPLORED } from './joined.js';
 export { type Ground, Mutator } from './mutations.js';
 export { modelFor, schemaGenerator } from './schemas.js';
 export { flowOf, seedsIn } from './seeds.js';

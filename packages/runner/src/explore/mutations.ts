@@ -1,6 +1,7 @@
 import type { Random } from 'fast-check';
 import { type Endpoints, entryOf, type Fields, groupBy, isFields, placeholdersIn, type Value } from '#core';
-import { type Draft, draftOf, hasToken } from './draft.js';
+import { type Draft, draftOf } from './draft.js';
+import { hasToken } from './draft-text.js';
 import { edited, type Material, simplerTrees } from './edits.js';
 import { caseOf, type Generator, type Input, pick, type Seed } from './generator.js';
 import { guarded, stageOf } from './guard.js';
@@ -80,6 +81,7 @@ export class Mutator {
   /** One for each endpoint and stage. Cases in which A succeeded are drawn most. */
   get generators(): Generator[] {
     const stage = ({ item, scene }: Seed) => stageOf(item.request, scene, this.ground.endpoints);
+    const hasContent = (seed: Seed): boolean => ['stdin', 'files'].some((key) => key in this.draftOf(seed).tree);
     return [...groupBy(this.ground.seeds, (seed) => `${seed.endpoint} ${stage(seed)}`).values()].map((seeds) => {
       const [first] = seeds as [Seed];
       const weighted = seeds.flatMap((seed) => (seed.succeeded ? [seed, seed, seed] : [seed]));
@@ -88,6 +90,7 @@ export class Mutator {
         from: 'mutation',
         stage: stage(first),
         failing: !seeds.some(({ succeeded }) => succeeded),
+        locked: this.ground.callee === 'command' && !this.ground.mutateArgs && !seeds.some(hasContent),
         draw: (random) => this.draw(pick(random, weighted), random),
       };
     });

@@ -1,5 +1,6 @@
-import { type Arena, SIDES, type Trial } from './arena.js';
-import { type Generator, type Input, keyOf, randomFor, type Stage } from './generator.js';
+import { type Arena, SIDES } from './arena.js';
+import { type Generator, type Input, keyOfInput, randomFor, type Stage } from './generator.js';
+import type { Trial } from './trial.js';
 
 /** A generator that gives nothing new in this many draws has given all that it has. */
 const PATIENCE = 200;
@@ -29,7 +30,7 @@ function* inputsOf(generators: readonly Generator[], seed: number): Iterator<[In
       let fresh: Input | undefined;
       for (let tries = 0; tries < PATIENCE && !fresh; tries++) {
         const input = generator.draw(random);
-        const key = input && keyOf([...input.scene.cases, ...input.cases]);
+        const key = input && keyOfInput(input);
         if (key === undefined || seen.has(key)) continue;
         seen.add(key);
         fresh = input;

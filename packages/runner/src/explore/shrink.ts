@@ -1,5 +1,6 @@
-import { type Arena, findingsIn } from './arena.js';
-import { type Input, keyOf, type Stage } from './generator.js';
+import type { Arena } from './arena.js';
+import { type Input, keyOfInput, type Stage } from './generator.js';
+import { findingsIn } from './trial.js';
 
 /** The search for the smallest input that shows one finding. */
 export interface Hunt {
@@ -30,7 +31,6 @@ export async function shrink(
 ): Promise<void> {
   const { width, rounds, most = Infinity } = hunts.some(({ fatal }) => fatal) ? FATAL : EFFORT[stage];
   const shown = new Map<string, Set<string>>();
-  const key = ({ scene, cases }: Input): string => keyOf([...scene.cases, ...cases]);
   const start = (hunt: Hunt) => hunt.best.shrinks()[Symbol.iterator]();
   let live = hunts.map((hunt) => ({ hunt, simpler: start(hunt), steps: 0, tries: [] as [string, Input][] }));
 
@@ -40,7 +40,7 @@ export async function shrink(
       while (it.tries.length < width && it.steps++ < MOST_SKIPPED) {
         const { done, value } = it.simpler.next();
         if (done) break;
-        const own = key(value);
+        const own = keyOfInput(value);
         const known = shown.get(own)?.has(it.hunt.finding);
         if (known === undefined) it.tries.push([own, value]);
         else if (known && it.tries.length > 0) {

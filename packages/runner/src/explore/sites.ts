@@ -1,5 +1,6 @@
 import { childrenOf, type Fields, isFields, isSecretName, type Key, type Value } from '#core';
-import { type Draft, hasToken } from './draft.js';
+import type { Draft } from './draft.js';
+import { hasToken } from './draft-text.js';
 
 /** What may be done to a draft. */
 export interface Licence {

@@ -8,9 +8,9 @@ import {
   tryJson,
   unobserved,
 } from '#core';
-import type { Trial } from './arena.js';
 import type { Input } from './generator.js';
 import type { Hunt } from './shrink.js';
+import type { Trial } from './trial.js';
 
 /** An input that differed at first sight. */
 export type Suspect = Pick<Trial, 'input' | 'events'>;
@@ -47,8 +47,8 @@ function echoedKey({ at }: Difference, { url, body = '' }: HttpRequest): string 
 }
 
 /**
- * An answer that repeats generated names has a new place for each, and so shows one cause as many findings. Gives the ids
- * of those that the first few stand for. Names that a schema could have are taken for that only when they are many.
+ * An answer that repeats generated names has a new place for each, and so shows one cause as many findings. Gives
+ * those that the first few stand for. Names that a schema could have are taken for that only when they are many.
  */
 export function echoesAmong(suspects: readonly Suspect[]): Set<string> {
   const sightings = suspects.flatMap(({ input, events }) =>
