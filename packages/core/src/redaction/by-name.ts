@@ -7,8 +7,8 @@ import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
 const VALUE_FORMS = [
   // A column may be named by a function of the secret, and hold it as bytes.
   String.raw`\)*"\s*:\s*(?:\{"\$bytes":)?"(?<json>${STRING})"`,
-  // JSON or GraphQL inside a JSON string.
-  String.raw`(?:\\")?\s*:\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
+  // JSON, GraphQL or a file of settings inside a JSON string.
+  String.raw`(?:\\")?\s*[:=]\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
   String.raw`"\s*(?:,|:\s*\{)\s*"value"\s*:\s*"(?<pair>${STRING})"`,
   String.raw`"\s*:\s*(?<bare>\d{3,})(?![\d.eE])`,
   String.raw`"(?:\r?\n[\w-]+:.*){0,100}\r?\n\r?\n(?<part>[^\r\n]+)`,
@@ -16,6 +16,8 @@ const VALUE_FORMS = [
   String.raw`(?:(?:\]|%5D)?(?:\[|%5B)(?:first|second))?(?:\]|%5D)?=(?<form>[^&\s"'<>;\\]+(?:'[\w%!*+-][^&\s"'<>;\\]*)*)`,
   String.raw`(?:\s[^<>]{0,300})?>(?:<!\[CDATA\[)?(?<element>[^<>]+?)(?=</|\]\]>)`,
   String.raw`: (?!Bearer |Basic )(?<prose>[\w+/=.~-]*\d[\w+/=.~-]*)`,
+  // A line of an INI file. What has a dot after its first word is a name in code or SQL.
+  String.raw` = (?!\w+\.)(?<setting>[\w+/=.~-]*\d[\w+/=.~-]*)(?=\\[rn]|[\r\n])`,
 ];
 const NAMED = new RegExp(`(?<ending>${SECRET_ENDING})(?:${VALUE_FORMS.join('|')})`, 'dyi');
 const LIST = /"([\w-]{3,40})s"\s*:\s*\[(\s*"[^[\]{}]{0,8000})\]/dy;
@@ -49,9 +51,9 @@ export function named(text: string, starts: readonly number[]): FoundSecret[] {
   let patience = 500_000 + 8 * text.length;
   for (const match of matchesAt(NAMED, text, starts)) {
     const [form, start, end] = matchedGroup(match);
-    const name =
-      (/[\w-]*$/.exec(text.slice(Math.max(0, match.index - 40), match.index))?.[0] ?? '').replace(/^(?:5B|u0026)/, '') +
-      match.groups?.ending;
+    // The rest of an escape, such as that of a line end inside JSON, is no part of the name.
+    const before = text.slice(Math.max(0, match.index - 40), match.index).replace(/\\[nrt]/g, ' ');
+    const name = (/[\w-]*$/.exec(before)?.[0] ?? '').replace(/^(?:5B|u0026)/, '') + match.groups?.ending;
     const written = text.slice(start, end);
     const value = DECODERS[form]?.(written) ?? written;
     // The word in a class or a link is no element's name.
