@@ -104,7 +104,7 @@ export { type FreezeOptions, type FreezeResult, freeze } from './contract.js';
 export type { DataOptions, DataResult } from './data.js';
 export type { ExploreFinding, ExploreOptions, ExploreResult } from './explore.js';
 export type { InputOptions, Selection } from './flows.js';
-export type { InitOptions, InitResult } from './init.js';
+export type { InitOptions, InitResult } from './init/init.js';
 export type { InventoryOptions, InventoryResult } from './inventory.js';
 export { type ListedCase, type ListResult, list } from './list.js';
 export * from './on-demand.js';

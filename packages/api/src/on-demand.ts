@@ -14,7 +14,7 @@ export const audit = onDemand(() => import('./audit.js'), 'audit');
 export const checkPlan = onDemand(() => import('./plan.js'), 'checkPlan');
 export const data = onDemand(() => import('./data.js'), 'data');
 export const explore = onDemand(() => import('./explore.js'), 'explore');
-export const init = onDemand(() => import('./init.js'), 'init');
+export const init = onDemand(() => import('./init/init.js'), 'init');
 export const inventory = onDemand(() => import('./inventory.js'), 'inventory');
 export const openFindings = onDemand(() => import('./accept.js'), 'openFindings');
 export const plan = onDemand(() => import('./plan.js'), 'plan');

@@ -39,8 +39,8 @@ async function present<Result extends object>(
   return 'verdict' in result ? EXIT[result.verdict as Verdict] : 0;
 }
 
-export const init = ({ a, b, said, questions }: equiv.InitOptions & { said: Said; questions: boolean }) =>
-  present({}, () => equiv.init({ a, b, silent: silentBehaviour(said, questions) }), renderInit);
+export const init = ({ kind, a, b, said, questions }: equiv.InitOptions & { said: Said; questions: boolean }) =>
+  present({}, () => equiv.init({ kind, a, b, silent: silentBehaviour(said, questions) }), renderInit);
 
 export const list = (flags: Flags<object>, inputs: string[]) =>
   present(flags, () => equiv.list({ ...flags, inputs }), renderList);

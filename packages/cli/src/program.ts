@@ -82,7 +82,16 @@ export function createProgram(): Command {
     'write a config, and say what to run next',
     'equiv init --a http://localhost:3000 --b http://localhost:3001',
     ['a', 'b'],
-  ).option('--no-questions', 'ask nothing, even on a terminal');
+  )
+    .addOption(
+      new Option('--kind <kind>', 'what A and B are; for a command or a module, --a and --b name that').choices([
+        'http',
+        'database',
+        'command',
+        'module',
+      ]),
+    )
+    .option('--no-questions', 'ask nothing, even on a terminal');
   const said: string[][] = [];
   for (const [flag, description] of Object.entries(ANSWERS))
     init.option(`--${flag} <text>`, description, (text) => said.push([flag, text]));

@@ -62,20 +62,24 @@ export function renderList({ cases, skipped, notices }: ListResult): string[] {
   ];
 }
 
-export function renderInit({ written, inputs, databases, checks, priority }: InitResult): string[] {
+const INPUTS = { http: 'requests', database: 'queries', command: 'cases', module: 'cases' };
+
+export function renderInit({ written, inputs, kind, checks, priority }: InitResult): string[] {
   return [
     `Wrote ${written.join(' and ')}.${inputs.length > 0 ? ` Its inputs are ${listed(inputs)}.` : ''}`,
     ...checks.map(({ id }) => `The manual check ${id} holds the gate until: equiv sign ${id} --by "$USER"`),
     ...priority.map(
-      (it) => `The gate needs a golden of the priority case "${it.case}". A ### line gives a request that name.`,
+      (it) =>
+        `The gate needs a golden of the priority case "${it.case}".${kind === 'http' ? ' A ### line gives a request that name.' : ''}`,
     ),
     ...(checks.length + priority.length > 0 ? [] : ['It ends with a question for you, about what no test can see.']),
     '',
-    `Check the addresses of A and B in the config${inputs.length > 0 ? '' : `, add your ${databases ? 'queries' : 'requests'}`}, and then run:`,
-    ...(databases ? ['  equiv data                   compare the schemas and the rows'] : []),
+    `Check A and B in the config${inputs.length > 0 ? '' : `, add your ${INPUTS[kind]}`}, and then run:`,
+    ...(kind === 'database' ? ['  equiv data                   compare the schemas and the rows'] : []),
     '  equiv record                 write down what A does, in golden/',
     '  equiv test                   run B against that',
-    ...(databases ? [] : ['  equiv shadow --listen 8080   compare live traffic']),
+    ...(kind === 'http' ? ['  equiv shadow --listen 8080   compare live traffic'] : []),
+    ...(INPUTS[kind] === 'cases' ? ['  equiv explore                look for differences that no case shows'] : []),
     '  equiv report                 see whether A can be switched off',
   ];
 }
