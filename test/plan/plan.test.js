@@ -153,6 +153,19 @@ test('the check names each fault with its line', async () => {
   expect((await team.problems()).map(({ kind }) => kind)).toContain('path');
 });
 
+test('a gate that cannot fail is a fault', async () => {
+  const team = await planned();
+  await team.plan();
+  const good = answered(team.text());
+  const faultsWith = async (gate) => {
+    team.write(FILE, good.replace(/^equiv test --group books$/m, gate));
+    return (await team.problems()).map(({ message }) => message);
+  };
+  for (const gate of ['true', '# later\necho ok', 'equiv test --group books || true', 'TODO'])
+    expect(await faultsWith(gate)).toEqual([expect.stringContaining('the gate of books checks nothing')]);
+  expect(await faultsWith('echo books\nnpm run test:books')).toEqual([]);
+});
+
 test('a plan is found again wherever it is, and no other file is changed', async () => {
   const team = await planned();
   expect(await team.problems()).toMatchObject([{ message: expect.stringContaining('there is no plan') }]);

@@ -2,6 +2,10 @@ import { type Order, Precedence } from '../orders.js';
 import { Holding } from '../overlap.js';
 import type { Found } from './found.js';
 
+const FENCE = /^\s*(?:```|~~~)/;
+/** A line of shell that ends well whatever B does. */
+const IDLE = /^(?:|#.*|(?:.*\|\|\s*)?(?:true|:|exit 0|echo\b[^;&|]*|TBD|TODO)\s*(?:#.*)?)$/i;
+
 export function orderProblems(orders: readonly Order[]): Found[] {
   const precedence = new Precedence(orders);
   const names = new Set(orders.map(({ name }) => name));
@@ -15,6 +19,8 @@ export function orderProblems(orders: readonly Order[]): Found[] {
     if (needs?.open !== false)
       tell('question', `${name} does not say what it needs. Write "needs: none" if it needs nothing`, needs?.line);
     if (!gate) tell('order', `${name} has no gate. Give its command in a code block`);
+    else if (gate.split('\n').every((it) => IDLE.test(it.trim()) || FENCE.test(it)))
+      tell('order', `the gate of ${name} checks nothing. Give a command that fails until the order is done`);
     for (const other of precedence.of(name))
       if (!names.has(other)) tell('needs', `${name} needs ${other}, and no order has that name`, needs?.line);
     const cycle = !inCycle.has(name) && precedence.before(name).has(name) && precedence.cycle(name);
