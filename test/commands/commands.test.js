@@ -53,6 +53,9 @@ const TABLE = {
   'an input removed': ['rm bytes.bin', 'true', 'file:bytes.bin', files],
   'a mode': ['touch run; chmod +x run', 'touch run', 'file:run (mode)'],
   'a private file': ['touch key; chmod 600 key', 'touch key; chmod 644 key', 'file:key (mode)'],
+  'a file that all may write': ['touch a', 'touch a; chmod 666 a', 'file:a (mode)'],
+  'a setuid program': ['touch a; chmod 755 a', 'touch a; chmod 4755 a', 'file:a (mode)'],
+  'a read-only file': ['touch a; chmod 444 a', 'touch a', 'file:a (mode)'],
   'a link is not followed': ['ln -s /etc/hosts link', 'ln -s /etc/../etc/hosts link', 'file:link'],
   'noise in output and files': ['date -u +%FT%TZ; echo "{\\"pid\\":$$}" > run.json', undefined, ''],
   'noise is still checked': [
@@ -70,6 +73,9 @@ test('diff and test give each pair of commands its verdict', async () => {
   const diffed = await diff({ cwd, inputs: ['cases.json'] });
   expect(placesBy(diffed)).toEqual(expected);
   expect(diffed.notices).toEqual([expect.stringMatching(/worded otherwise.*no such file.*cannot open/s)]);
+  expect(diffed.findings.map(({ summary }) => summary)).toEqual(
+    expect.arrayContaining(['file:bytes.bin is removed only by A', 'file:in/list.txt is written only by B']),
+  );
   await record({ cwd });
   expect(placesBy(await replay({ cwd }))).toEqual(expected);
 });
@@ -186,6 +192,29 @@ test('secrets among the arguments are sent, and are not stored', async () => {
   const stored = folder.everything('golden') + folder.everything('.equiv/evidence') + JSON.stringify(result);
   expect(stored.match(/.{0,40}(?:lily|heron|0tter|b4dger|st0at|w3asel|marten|f3rret|l0gin)/g)).toBeNull();
   expect(JSON.parse(folder.read('golden/cases.golden.json')).cases.at(-1).name).not.toContain('$secret');
+});
+
+test('the secrets in the lines of stdin and of files of settings are known by their own names', async () => {
+  const side = { command: ['cksum'] };
+  const folder = project({
+    'equiv.config.json': { a: side, b: side, inputs: ['cases.json'] },
+    'cases.json': [
+      {
+        name: 'settings',
+        args: [],
+        stdin: 'user=ann\npin=480913\n',
+        files: {
+          '.env': 'A=1\r\n\tAPI_KEY=k3y-heron-77\nTOKEN="t0k-heron-1"\n',
+          'app.toml': '[db]\npassword = "heron wing"\n',
+          'app.ini': 'secret = 9heron9\n',
+        },
+      },
+    ],
+  });
+  await record({ cwd: folder.dir });
+  expect((await replay({ cwd: folder.dir })).verdict).toBe('pass');
+  const golden = folder.everything('golden');
+  expect(golden.match(/(?<=\$secret )[\w-]+|480913|heron/g)).toEqual(['pin', 'api-key', 'token', 'password', 'secret']);
 });
 
 test('when equiv is killed, its commands and their folders go too', async () => {

@@ -29,7 +29,7 @@ test('a finding of live traffic can be kept as a golden, which fails until B is 
   const { kept, reproduce } = await show({ cwd, finding: open[0].finding, keep: true });
   expect(kept).toContain('golden');
   expect(reproduce).toEqual([expect.stringContaining(served.a.url), expect.stringContaining(served.b.url)]);
-  expect((await testB({ cwd })).findings.map(({ id }) => id)).toEqual([open[0].finding]);
+  expect((await testB({ cwd })).findings.map(({ digest }) => digest)).toEqual([open[0].finding]);
   pairs[0].b = pairs[0].a;
   expect((await testB({ cwd })).verdict).toBe('pass');
 });

@@ -70,8 +70,19 @@ export async function accept({
   const { runs } = await project.readEvidence();
   const before = standingDivergences(runs, project.ledger(), all);
   const accepted = findings.map((id): Acceptance => {
-    const { finding, summary, ...cover } = coverFor(lookUp(id, runs, before), name);
-    return { finding, summary, reason, date: today, ...(until && { until }), ...(name && { case: name }), ...cover };
+    const evidence = lookUp(id, runs, before);
+    const [finding, { summary, ...cover }] = [evidence.finding.id, coverFor(evidence, name)];
+    const beyondSuite = !evidence.sightings.some(({ run }) => /^(?:test|diff|contract|data)$/.test(run.head.mode));
+    return {
+      finding,
+      summary,
+      reason,
+      date: today,
+      ...(until && { until }),
+      ...(name && { case: name }),
+      ...cover,
+      ...(beyondSuite && { beyondSuite }),
+    };
   });
   const coverage = ({ change: kind, places, endpoints, values = {}, case: own }: Acceptance): string =>
     JSON.stringify([kind, places, endpoints, Object.keys(values).sort(), own]);
@@ -80,16 +91,19 @@ export async function accept({
       ...new Map([...readLedger(folder), ...accepted].map((entry) => [coverage(entry), entry])).values(),
     ]),
   );
-  const known = new Set(findingsOf(before).map(({ id }) => id));
+  const known = new Set(findingsOf(before).map(({ digest }) => digest));
   const after = findingsOf(standingDivergences(runs, project.ledger(), all));
-  const revealed = after.filter(({ id }) => !known.has(id));
-  const remaining = after.filter(({ id, priority }) => priority && accepted.some(({ finding }) => finding === id));
+  const revealed = after.filter(({ digest }) => !known.has(digest));
+  const remaining = after.filter(
+    ({ digest, priority }) => priority && accepted.some(({ finding }) => digest.startsWith(finding)),
+  );
   return { path: shown(ledgerPath(folder)), accepted, revealed, remaining };
 }
 
 /** The open findings of the B that was last run. */
 export async function openFindings(options: ProjectOptions = {}): Promise<Finding[]> {
   const project = await Project.open(options);
-  const { runs } = runsAbout((await project.readEvidence()).runs, undefined, project.config.gate?.environments);
+  const a = project.sides.has('a') ? project.sides.target('a').identity : undefined;
+  const { runs } = runsAbout((await project.readEvidence()).runs, { a }, project.config.gate?.environments);
   return findingsOf(standingDivergences(runs, project.ledger(), project.goldens.all));
 }

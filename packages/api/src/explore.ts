@@ -198,7 +198,7 @@ export async function explore(options: ExploreOptions = {}): Promise<ExploreResu
   if (kept.length > 0) followGoldens(await Project.open(options), tell);
   const { result } = tally;
   const findings = result.findings.map((finding): ExploreFinding => {
-    const minimal = found.minimal.get(finding.id) ?? [];
+    const minimal = found.minimal.get(finding.digest) ?? [];
     const [first] = minimal;
     return { ...finding, ...first?.shown, minimal: minimal.map(({ calls, a, b }) => ({ calls, a, b })) };
   });

@@ -106,6 +106,7 @@ export async function gateOf(
       build,
       buildOfA,
       version,
+      isCommand: b?.identity.startsWith('command ') ?? false,
       checks: checksOf(project, { build, version }),
       missingPriority: missingPriority(project),
       settings: config.gate ?? {},

@@ -15,7 +15,7 @@ async function openWriter(project: Project, a: Target, b: Target, report: Report
   const { config, goldens } = project;
   const ledger = project.ledger();
   const store = await project.openEvidence();
-  const { runs } = runsAbout((await store.read()).runs, b.identity, config.gate?.environments);
+  const { runs } = runsAbout((await store.read()).runs, { b: b.identity }, config.gate?.environments);
   const head = { ...project.runHead('shadow', b, a), lenient: lenientRules(config) };
   const writer = new EvidenceWriter(store, head, report);
   for (const { divergence } of standingDivergences(runs, ledger, goldens.all)) writer.log.watch(divergence);

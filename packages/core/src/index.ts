@@ -39,6 +39,7 @@ export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf, type
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';
 export { FindingList, spreadOf } from './findings/finding-list.js';
+export { findingDigest, idsAmong } from './findings/ids.js';
 export { pairChildren, pairItems } from './findings/pairing.js';
 export { formatOf, readBody } from './formats/body.js';
 export { declaredCharset } from './formats/charset.js';

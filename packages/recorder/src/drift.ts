@@ -109,8 +109,8 @@ export function driftOf(goldens: readonly { path: string; departures: readonly D
     return renamed.map(({ finding, at }) => ({ finding, at, path: member.path, recorded: member.recorded }));
   });
   const byCause = groupBy(members, ({ finding }) => finding);
-  return causes.sorted.map(({ id, kind, at, summary, count, endpoints, example: { a, b, ...example } }) => {
-    const own = byCause.get(id) ?? [];
+  return causes.sorted.map(({ digest, kind, at, summary, count, endpoints, example: { a, b, ...example } }) => {
+    const own = byCause.get(digest) ?? [];
     return {
       kind,
       summary: thenAndNow(summary, at),

@@ -1,6 +1,8 @@
 import { distinct, type Finding, listed, UserError } from '#core';
 import { type Run, recordsOf, type SampleRecord } from '#store';
-import { findingsOf, type Standing } from './open-findings.js';
+import { findingsOf, idsIn, type Standing } from './open-findings.js';
+
+const MOST_LISTED = 8;
 
 export interface FindingEvidence {
   finding: Finding;
@@ -16,14 +18,19 @@ export function lookUp(id: string, runs: readonly Run[], standing: readonly Stan
     all
       .map((it) => ({ ...it, open: it.open.filter(({ finding }) => wanted !== '' && finding.startsWith(wanted)) }))
       .filter(({ open }) => open.length > 0);
-  const ever = narrowed(
-    runs.flatMap((run) =>
-      recordsOf(run, 'divergence').map(([key, divergence]) => ({ run, key, divergence, open: divergence.differences })),
-    ),
+  const seen = runs.flatMap((run) =>
+    recordsOf(run, 'divergence').map(([key, divergence]) => ({ run, key, divergence, open: divergence.differences })),
   );
-  const ids = distinct(ever.flatMap(({ open }) => open.map(({ finding }) => finding)));
-  if (ids.length > 1) throw new UserError(`several findings start with ${id}: ${listed(ids, 8)}`);
-  if (ids.length === 0)
+  const [ever, idOf] = [narrowed(seen), idsIn(seen)];
+  const named = new Map(ever.flatMap(({ open }) => open.map(({ finding, summary }) => [idOf(finding), summary])));
+  if (named.size > 1)
+    throw new UserError(`several findings start with ${id}: ${listed([...named.keys()], MOST_LISTED)}`, {
+      detail: [...named]
+        .slice(0, MOST_LISTED)
+        .map((it) => it.join('  '))
+        .join('\n'),
+    });
+  if (named.size === 0)
     throw new UserError(`the evidence has no finding ${id}`, { detail: 'List the open ones with: equiv report' });
   const open = narrowed(standing);
   const sightings = open.length > 0 ? open : ever.filter(({ run }) => run === ever.at(-1)?.run);
@@ -36,5 +43,5 @@ export function lookUp(id: string, runs: readonly Run[], standing: readonly Stan
   const finding = findingsOf(sightings)[0] as Finding;
   const samples = distinct([...samplesOf(sightings), ...samplesOf(ever)]);
   const worst = samples.filter((sample) => sample.case === finding.example.case);
-  return { finding, sightings, samples: distinct([...worst, ...samples]) };
+  return { finding: { ...finding, id: idOf(finding.digest) }, sightings, samples: distinct([...worst, ...samples]) };
 }

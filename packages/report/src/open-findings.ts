@@ -5,6 +5,7 @@ import {
   type Finding,
   FindingList,
   groupBy,
+  idsAmong,
   inputOf,
   type Ledger,
   type Step,
@@ -145,14 +146,18 @@ export function standingDivergences(
   );
 }
 
+/** Gives the id of a finding that stands, from its digest. */
+export const idsIn = (standing: readonly Standing[]): ((finding: string) => string) =>
+  idsAmong(standing.flatMap(({ open }) => open.map(({ finding }) => finding)));
+
 export function findingsOf(standing: readonly Standing[]): Finding[] {
   const findings = new FindingList();
   // A case that several runs show is one case, which the newest of them counts. Each live exchange is another.
   const countedIn = new Map<string, Run>();
   for (const { run, divergence, open, priority } of standing.toReversed()) {
     const { endpoint, count, witnesses } = divergence;
-    for (const [id, differences] of groupBy(open, ({ finding }) => finding)) {
-      const isNew = ({ input }: Witness): boolean => entryOf(countedIn, `${id} ${input}`, () => run) === run;
+    for (const [digest, differences] of groupBy(open, ({ finding }) => finding)) {
+      const isNew = ({ input }: Witness): boolean => entryOf(countedIn, `${digest} ${input}`, () => run) === run;
       findings.add(differences, {
         endpoint,
         count:

@@ -1,10 +1,12 @@
-import { dayOf, plural } from '#core';
+import { dayOf, idsAmong, plural } from '#core';
 import { type ResolutionRecord, type Run, recordsOf } from '#store';
 import type { Facts } from './gate/facts.js';
 import type { Standing } from './open-findings.js';
 
 /** A finding that `equiv resolve` closed. */
 export interface Resolved extends Omit<ResolutionRecord, 'type' | 'closes'> {
+  /** Its id. */
+  finding: string;
   /** `stated` where some sample could not be replayed, so that it rests on `reason`. */
   how: 'replayed' | 'stated';
   /** Whether it has recurred since, and is open. */
@@ -26,7 +28,7 @@ export function resolvedIn(runs: readonly Run[]): (finding: string, run: Run, ke
   return (finding, run, key, count) => closed.size > 0 && closed.has(`${finding} ${run.id} ${key} ${count}`);
 }
 
-export function resolvedBy({ type, closes, ...record }: ResolutionRecord, reopened: boolean): Resolved {
+export function resolvedBy({ type, closes, ...record }: ResolutionRecord, id: string, reopened: boolean): Resolved {
   const { reason, replays, time } = record;
   const matched = `${plural(replays, 'replay')} matched`;
   const how =
@@ -34,15 +36,16 @@ export function resolvedBy({ type, closes, ...record }: ResolutionRecord, reopen
       ? `by replay: ${matched}`
       : `on a stated reason: ${reason}${replays > 0 ? ` (${matched})` : ''}`;
   const detail = `closed on ${dayOf(time)} ${how}${reopened ? '. It has recurred since' : ''}`;
-  return { ...record, how: reason === undefined ? 'replayed' : 'stated', reopened, detail };
+  return { ...record, finding: id, how: reason === undefined ? 'replayed' : 'stated', reopened, detail };
 }
 
 /** The latest resolution of each finding, newest first. */
 export function resolvedFindings(runs: readonly Run[], standing: readonly Standing[]): Resolved[] {
-  const ids = new Set(standing.flatMap(({ open }) => open.map(({ finding }) => finding)));
+  const digests = new Set(standing.flatMap(({ open }) => open.map(({ finding }) => finding)));
+  const idOf = idsAmong(digests);
   return [...new Map(resolutionsIn(runs).map((record) => [record.finding, record])).values()]
     .sort((one, other) => other.time - one.time)
-    .map((record) => resolvedBy(record, ids.has(record.finding)));
+    .map((record) => resolvedBy(record, idOf(record.finding), digests.has(record.finding)));
 }
 
 const MOST_TOLD = 5;

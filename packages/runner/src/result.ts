@@ -4,6 +4,7 @@ import {
   distinct,
   type Finding,
   FindingList,
+  idsAmong,
   lineOf,
   type Masked,
   noCounts,
@@ -65,9 +66,13 @@ export class Tally {
 
   get result(): RunResult {
     const { counts, masked, notices } = this;
-    const cases = this.cases.toSorted((one, other) => Number(!one.priority) - Number(!other.priority));
+    const findings = this.findings.sorted;
+    const idOf = idsAmong(findings.map(({ digest }) => digest));
+    const cases = this.cases
+      .map((it) => (it.findings.length > 0 ? { ...it, findings: it.findings.map(idOf) } : it))
+      .sort((one, other) => Number(!one.priority) - Number(!other.priority));
     const thin = counts.unverified > 0 || cases.length === 0 || this.doubted;
     const verdict = counts.diverged > 0 ? 'fail' : thin ? 'unproven' : 'pass';
-    return { verdict, counts, cases, findings: this.findings.sorted, masked, notices };
+    return { verdict, counts, cases, findings, masked, notices };
   }
 }

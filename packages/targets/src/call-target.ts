@@ -43,8 +43,8 @@ export function callTarget(
   return {
     side,
     config: { writes: true },
-    // Its settings may hold a secret.
-    identity: `${kind} ${digestOfSettings(config)}`,
+    // Its settings may hold a secret. Those that leave it the same target must not part it from its evidence.
+    identity: `${kind} ${digestOfSettings({ ...config, timeout: undefined, build: undefined })}`,
     restartable: false,
     secrets: secretsOfSettings([config.env, config.command]),
     async open(surroundings) {

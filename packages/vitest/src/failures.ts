@@ -1,3 +1,4 @@
+import { idsAmong } from '#core';
 import type { Miss, SuiteRun } from '#suite';
 import { findingsText, sidesOf } from './matchers/wording.js';
 
@@ -16,7 +17,8 @@ function failureOf(miss: Miss): Failure {
   const { kind, line } = miss;
   if (miss.kind === 'no-b') return { kind, line, message: 'there is no B yet. Set "b" in the equiv config' };
   if (miss.kind === 'unverified') return { kind, line, message: `unverified: ${miss.reason}` };
-  const findings = new Map(miss.open.map(({ finding: id, summary }) => [id, { id, summary }]));
+  const idOf = idsAmong(miss.open.map(({ finding }) => finding));
+  const findings = new Map(miss.open.map(({ finding, summary }) => [finding, { id: idOf(finding), summary }]));
   const { expected, actual } = sidesOf(miss.open);
   return {
     kind,

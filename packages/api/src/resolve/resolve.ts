@@ -53,14 +53,15 @@ async function lookUpIn(options: ResolveOptions) {
     b: own.sides.has('b') ? options.b : addressIn(heads.at(-1)?.target),
   });
   const b = project.sides.target('b');
-  const { runs } = runsAbout(all, b.identity, project.config.gate?.environments);
+  const a = project.sides.has('a') ? project.sides.target('a').identity : undefined;
+  const { runs } = runsAbout(all, { a, b: b.identity }, project.config.gate?.environments);
   const standing = standingIn(runs);
-  const open = standing.some((it) => it.open.some(({ finding }) => finding === seen.finding.id));
+  const open = standing.some((it) => it.open.some(({ finding }) => finding === seen.finding.digest));
   if (!open && !heads.some((head) => runs.some((run) => run.head === head)))
     throw new UserError(`${seen.finding.id} showed on ${heads.at(-1)?.target}, and B is ${b.identity}`, {
       detail: 'A finding closes only on the B that showed it, or in one of "gate.environments"',
     });
-  return { project, b, runs, open, evidence: open ? lookUp(seen.finding.id, runs, standing) : seen };
+  return { project, ofA: a, b, runs, open, evidence: open ? lookUp(seen.finding.id, runs, standing) : seen };
 }
 
 /** A read counts as matched if most of its replays did. A write may rightly do something only the first time. */
@@ -112,7 +113,7 @@ function whyNoReason({ sightings }: FindingEvidence, tries: Tries): string | und
 export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
   const reason = options.reason?.trim();
   if (reason === '') throw new UserError('the reason is empty');
-  const { project, b, runs, open, evidence } = await lookUpIn(options);
+  const { project, ofA, b, runs, open, evidence } = await lookUpIn(options);
   const { finding, sightings } = evidence;
   if (!open) return { verdict: 'pass', finding, detail: 'it is not open', samples: [], findings: [], notices: [] };
   if (sightings.some(({ run }) => run.head.mode === 'contract'))
@@ -122,8 +123,7 @@ export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
 
   const probes = await probesOf(project, evidence, runs, { variables: options.variables, origin: options.origin });
   const a = probes.some(({ at }) => at && !at.stage.golden) ? project.sides.target('a', {}, 'trials') : undefined;
-  if ((a ?? (project.sides.has('a') ? project.sides.target('a') : undefined))?.identity === b.identity)
-    throw new UserError('B is A itself, so a replay would show nothing');
+  if ((a?.identity ?? ofA) === b.identity) throw new UserError('B is A itself, so a replay would show nothing');
   const tally = new Tally();
   const report: Reporter = (event) => {
     tally.follow(event);
@@ -158,7 +158,7 @@ export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
   }
   const record: ResolutionRecord = {
     type: 'resolution',
-    finding: finding.id,
+    finding: finding.digest,
     summary: finding.summary,
     endpoints: finding.endpoints,
     time: Date.now(),
@@ -169,6 +169,6 @@ export async function resolve(options: ResolveOptions): Promise<ResolveResult> {
   writer.log.noteResolution(record);
   await writer.close();
   if (writer.failure) return result('unproven', 'its resolution could not be stored');
-  const resolved = resolvedBy(record, false);
+  const resolved = resolvedBy(record, finding.id, false);
   return result('pass', resolved.detail, resolved);
 }

@@ -1,5 +1,5 @@
 import type { ShadowStats } from '#api';
-import { clip, plural, type RunEvent } from '#core';
+import { clip, idsAmong, plural, type RunEvent } from '#core';
 import { renderFinding, renderNotices, SIGNS } from './finding.js';
 import { paint, print, printJson, width } from './print.js';
 import { countsLine, maskedLine } from './run.js';
@@ -17,11 +17,12 @@ abstract class View {
   follow(event: RunEvent): void {
     if (event.type === 'listening' || event.type === 'notice') this.announce(event);
     if (event.type !== 'case') return;
-    for (const { finding: id, kind, at, summary, a, b } of event.open) {
-      if (this.seen.has(id) || this.seen.size >= MOST_FINDINGS) continue;
-      this.seen.add(id);
+    for (const { finding: digest, kind, at, summary, a, b } of event.open) {
+      if (this.seen.has(digest) || this.seen.size >= MOST_FINDINGS) continue;
+      this.seen.add(digest);
       this.found({
-        id,
+        id: idsAmong(this.seen)(digest),
+        digest,
         kind,
         at,
         summary,

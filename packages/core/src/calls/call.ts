@@ -10,6 +10,9 @@ export const CALL = 'CALL';
 
 export const RETURNED = 'a return';
 
+/** What stands for a file that a command was given, and removed. */
+export const REMOVED = '(removed)';
+
 export const SUCCESS = 'success';
 const GOOD_ENDINGS: Partial<Record<Ending['at'], string>> = { exit: '0', outcome: RETURNED, result: SUCCESS };
 
@@ -40,7 +43,7 @@ export const sqlOf = ({ method, body = '' }: HttpRequest): string | undefined =>
 /** A request in one line, for people. */
 export function lineOf({ method, url, body = '' }: HttpRequest): string {
   if (!isCall({ method })) return `${method} ${url}`;
-  const input = tryJson(body.replaceAll(placeholder(BRACES), '{{'));
+  const input = tryJson(body.replaceAll(placeholder(BRACES), '{{'), true);
   if (isFields(input) && typeof input.sql === 'string')
     return clip(
       `${input.sql.replace(/\s+/g, ' ')}${input.params ? ` with ${stringifyJson(input.params)}` : ''}`,

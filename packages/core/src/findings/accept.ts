@@ -3,6 +3,7 @@ import type { Difference, Outcome } from '../vocabulary/outcome.js';
 
 /** A record that a finding is intended. It covers the change that was seen, where it was seen. */
 export interface Acceptance {
+  /** Its id, for the reader. What it covers is in the other fields. */
   finding: string;
   summary: string;
   reason: string;
@@ -20,6 +21,8 @@ export interface Acceptance {
   contract?: string[];
   /** The priority case that it covers too. No other covers one. */
   case?: string;
+  /** Set where only generated inputs or live traffic showed it, so that a run of the suite need not. */
+  beyondSuite?: true;
 }
 
 export interface Sighting {
@@ -31,16 +34,15 @@ export interface Sighting {
 export const MOST_ACCEPTED_VALUES = 20;
 
 /** What accepting these sightings of one finding covers. */
-export function coverOf(sightings: readonly Sighting[]): Omit<Acceptance, 'reason' | 'date' | 'until'> {
+export function coverOf(sightings: readonly Sighting[]): Omit<Acceptance, 'finding' | 'reason' | 'date' | 'until'> {
   const differences = sightings.map(({ difference }) => difference);
-  const { finding, summary, change, at } = differences[0] as Difference;
+  const { summary, change, at } = differences[0] as Difference;
   const endpoints = distinct(sightings.map(({ endpoint }) => endpoint)).sort();
   // A header that changed at several endpoints comes from something that they all share.
   const everywhere = /^(?:header|cookie):/.test(at) && at !== 'header:content-type' && endpoints.length > 1;
   const values = differences.flatMap(({ values, a, b }) => (values ? [[values, { a, b }] as const] : []));
   const contract = distinct(differences.flatMap(({ breaks = [] }) => breaks)).sort();
   return {
-    finding,
     summary,
     change,
     places: distinct(differences.map((difference) => difference.at)).sort(),
@@ -108,8 +110,9 @@ export class Ledger {
     return this.entries.filter((entry) => this.isExpired(entry));
   }
 
+  /** The entries that a whole run of the suite should have met, and has not. */
   get unused(): Acceptance[] {
-    return this.entries.filter((entry) => !this.used.has(entry) && !this.isExpired(entry));
+    return this.entries.filter((entry) => !this.used.has(entry) && !entry.beyondSuite && !this.isExpired(entry));
   }
 }
 

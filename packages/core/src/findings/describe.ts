@@ -1,3 +1,4 @@
+import { REMOVED } from '../calls/call.js';
 import { dependencyOf, isCallPart, isEffect } from '../effects/part-names.js';
 import { headerMembers, isPolicy, URL_HEADERS } from '../http/headers.js';
 import { MUTATED_ARGS } from '../js/outcome.js';
@@ -10,6 +11,7 @@ import { exactNumber } from '../values/number.js';
 import { type Fields, isFields, type Key, textOf, typeOf, type Value } from '../values/value.js';
 import type { Difference, DifferenceKind } from '../vocabulary/outcome.js';
 import { excerptsOf, whereTextsPart } from './excerpts.js';
+import { findingDigest } from './ids.js';
 import { patternOf } from './patterns.js';
 
 /** A difference as the walk meets it, with noise and made values already blanked. */
@@ -91,6 +93,12 @@ function fieldsMoved({ kind, a, b, path }: Unlike): Cause {
   const [name = ''] = names;
   if (path.length === 0 && name === MUTATED_ARGS)
     return { words: `shows that only ${kind === 'lost' ? 'A' : 'B'} changes its arguments`, path: [name] };
+  if (path.length === 0 && name.startsWith('file:')) {
+    // A file that a command leaves alone is no part of its answer, so "missing" would mislead.
+    const done = fields[name] === REMOVED ? 'removed' : name.endsWith(' (mode)') ? 'set' : 'written';
+    const words = `is ${done} only by ${kind === 'lost' ? 'A' : 'B'}`;
+    return { words, shared: `${name} ${words}`, exact: done === 'set', path: [name] };
+  }
   // A nonce or an expiry is new in each answer, and only B has it to learn that from.
   const isSetting =
     path.length === 0
@@ -199,7 +207,7 @@ export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
   const change = bounded(shared ?? `${kind} at ${at}`);
   const [a, b] = excerptsOf([ours, theirs], written, whereabouts.markup ? fieldName(path) : undefined);
   return {
-    finding: digest(shared ?? `${change}\0${endpoint}\0${apart ?? ''}`, 6),
+    finding: findingDigest(shared ?? `${change}\0${endpoint}\0${apart ?? ''}`),
     kind,
     at: bounded(at),
     change,

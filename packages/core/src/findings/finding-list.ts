@@ -2,6 +2,7 @@ import { isTableEndpoint } from '../data/table.js';
 import { distinct, entryOf } from '../support/collections.js';
 import { plural } from '../support/text.js';
 import type { Difference, DifferenceKind, Finding } from '../vocabulary/outcome.js';
+import { idsAmong } from './ids.js';
 
 /** Worst first. */
 const SEVERITY: readonly DifferenceKind[] = [
@@ -34,7 +35,7 @@ export interface Member {
   priority?: boolean;
 }
 
-type Gathered = Finding & { seenAt: Set<string> };
+type Gathered = Omit<Finding, 'id'> & { seenAt: Set<string> };
 
 const gap = ({ a, b }: { a: string; b: string }): number => Math.abs(Number(a) - Number(b)) || 0;
 
@@ -51,20 +52,20 @@ export class FindingList {
     return this.findings.size;
   }
 
-  has(id: string): boolean {
-    return this.findings.has(id);
+  has(digest: string): boolean {
+    return this.findings.has(digest);
   }
 
   add(differences: readonly Difference[], member: Member): void {
     const counted = new Set<string>();
-    for (const { finding: id, kind, at, summary, a, b, rows } of differences) {
+    for (const { finding: digest, kind, at, summary, a, b, rows } of differences) {
       const request = rows?.keys[0] ? `${member.request} ${rows.keys[0]}` : member.request;
       const example = { case: member.case, request, a, b };
       const finding = entryOf(
         this.findings,
-        id,
+        digest,
         (): Gathered => ({
-          id,
+          digest,
           kind,
           at,
           count: 0,
@@ -78,8 +79,8 @@ export class FindingList {
       finding.seenAt.add(member.endpoint);
       if (member.priority) finding.priority = distinct([...(finding.priority ?? []), member.case]);
       if (rows) finding.keys ??= rows.keys;
-      if (rows || !counted.has(id)) finding.count += member.count * (rows?.count ?? 1);
-      counted.add(id);
+      if (rows || !counted.has(digest)) finding.count += member.count * (rows?.count ?? 1);
+      counted.add(digest);
     }
   }
 
@@ -89,8 +90,9 @@ export class FindingList {
       (priority ? 0 : 1000) +
       SEVERITY.indexOf(kind) +
       (/^(?:header|cookie):/.test(at) && kind !== 'media-type' ? 100 : 0);
+    const idOf = idsAmong(this.findings.keys());
     return [...this.findings.values()]
-      .map(({ seenAt, ...finding }) => ({ ...finding, endpoints: [...seenAt].sort() }))
+      .map(({ seenAt, ...finding }) => ({ id: idOf(finding.digest), ...finding, endpoints: [...seenAt].sort() }))
       .sort((one, other) => rank(one) - rank(other) || other.count - one.count || (one.id < other.id ? -1 : 1));
   }
 }

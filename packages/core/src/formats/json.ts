@@ -121,9 +121,9 @@ export function parseJson(bytes: Buffer, keepSpelling = false): Value {
 }
 
 /** The value of a JSON text, or undefined if it is not JSON. */
-export function tryJson(text: string | Buffer): Value | undefined {
+export function tryJson(text: string | Buffer, keepSpelling = false): Value | undefined {
   try {
-    return parseJson(typeof text === 'string' ? Buffer.from(text) : text);
+    return parseJson(typeof text === 'string' ? Buffer.from(text) : text, keepSpelling);
   } catch {
     return undefined;
   }

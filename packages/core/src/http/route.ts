@@ -15,7 +15,7 @@ export class Route {
     const [, method, path] = ROUTE.exec(text.trim()) ?? [];
     if (!path) {
       throw new UserError(`${JSON.stringify(text)} is not a route`, {
-        detail: 'Write it as "GET /orders/{id}" or "/admin/*"',
+        detail: 'Write it as "GET /orders/{id}" or "/admin/*", or as "CALL NAME" for a command or a function',
       });
     }
     this.method = method === '*' ? undefined : method?.toUpperCase();

@@ -26,7 +26,7 @@ export type DifferenceKind =
 
 /** One place where two observations differ. */
 export interface Difference {
-  /** The id of the finding that it belongs to. */
+  /** The digest of the finding that it belongs to. */
   finding: string;
   kind: DifferenceKind;
   /** The place, with `[*]` for each index. */
@@ -69,7 +69,9 @@ export interface Judgement {
 
 /** The differences that share a cause. */
 export interface Finding {
+  /** The start of `digest`: six digits, or more where another finding starts alike. */
   id: string;
+  digest: string;
   kind: DifferenceKind;
   at: string;
   /** How many cases, exchanges or rows show it. */

@@ -3,15 +3,16 @@ import { recordsOf } from '#store';
 import type { Criterion, Facts } from './facts.js';
 
 /** B, asked now, serves the build that the evidence names. */
-export function build({ build: asked, buildOfA, runs, isA, version }: Facts): Criterion {
+export function build({ build: asked, buildOfA, runs, isA, version, isCommand }: Facts): Criterion {
   const criterion = (verdict: Criterion['verdict'], detail: string): Criterion => ({ name: 'build', verdict, detail });
   if (isA) return criterion('unproven', 'B is A itself, so the evidence says nothing of a replacement');
-  if (asked.kind === 'unconfigured' && version) return criterion('pass', 'only runs of the code that B now has count');
-  if (asked.kind === 'unconfigured')
-    return {
-      ...criterion('pass', 'equiv cannot tell which build of B the evidence is about. Set b.build in the config'),
-      unexamined: true,
-    };
+  if (asked.kind === 'unconfigured') {
+    if (version && !isCommand) return criterion('pass', 'only runs of the code that B now has count');
+    const known = version
+      ? "equiv notices a change in the programs and scripts that B's command names, and not in what they load"
+      : 'equiv cannot tell which build of B the evidence is about';
+    return { ...criterion('pass', `${known}. Set b.build in the config`), unexamined: true };
+  }
   if (asked.kind === 'unknown') return criterion('unproven', asked.reason);
   if (asked.build === buildOfA)
     return criterion('unproven', `A names the build ${buildOfA} too, so a gateway may have fallen back to A`);

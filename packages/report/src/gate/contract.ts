@@ -1,4 +1,5 @@
 import { distinct, isCallEndpoint, listed, plural } from '#core';
+import { idsIn } from '../open-findings.js';
 import type { Criterion, Facts } from './facts.js';
 import type { Played } from './golden-cases.js';
 import { testCommand } from './suite.js';
@@ -42,7 +43,7 @@ export function contract(facts: Facts): Criterion {
   if (facts.goldens.length === 0) return criterion('unproven', 'there are no goldens to infer it from', 'equiv record');
   if (cases.length === 0) return { ...criterion('pass', 'no golden has an answer here'), unexamined: true };
   if (broken.length > 0) {
-    const ids = distinct(broken.flat());
+    const ids = distinct(broken.flat()).map(idsIn(facts.standing));
     return criterion('fail', `${of(broken.length)} broke it: ${listed(ids, 5)}`, `equiv show ${ids[0]}`);
   }
   if (fault) {

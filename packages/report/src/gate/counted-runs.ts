@@ -12,23 +12,28 @@ function plain(target: string | undefined): string | undefined {
 const isSame = (one: string | undefined, other: string | undefined): boolean =>
   one !== undefined && plain(one) === plain(other);
 
+/** Whether equiv runs it from the project's settings, so that other settings are an edit of it and no other deployment. */
+const isRunHere = (target = ''): boolean => /^(?:command|function|app) |\(started by /.test(target);
+
 /**
  * The runs about B: the configured target, else that of the latest run, or a listed environment. Runs of `equiv data` go
- * by B's database in the same way. A target proves nothing against itself.
+ * by B's database in the same way. A target proves nothing against itself. No golden holds what exploring found, so that
+ * outlasts an edit of how B is run.
  */
 export function runsAbout(
   runs: readonly Run[],
-  configured: string | undefined,
+  { a, b }: Pick<Whose, 'a' | 'b'> = {},
   environments: readonly string[] = [],
   database = runs.findLast(({ head }) => head.mode === 'data')?.head.target,
 ): { target?: string; runs: Run[] } {
-  const target = configured ?? runs.findLast(({ head }) => head.mode !== 'data')?.head.target ?? database;
+  const target = b ?? runs.findLast(({ head }) => head.mode !== 'data')?.head.target ?? database;
   return {
     target,
     runs: runs.filter(
       ({ head }) =>
         !isSame(head.a, head.target) &&
         (head.target === (head.mode === 'data' ? database : target) ||
+          (head.mode === 'explore' && isSame(head.a, a) && isRunHere(target) && isRunHere(head.target)) ||
           (head.environment !== undefined && environments.includes(head.environment))),
     ),
   };
@@ -61,7 +66,7 @@ export function countedRuns(
   environments: readonly string[],
   now: number,
 ): { target?: string; isA: boolean; runs: Run[]; notices: string[] } {
-  const about = runsAbout(all, b, environments, database);
+  const about = runsAbout(all, { a: configuredA, b }, environments, database);
   const { target } = about;
   const a = configuredA ?? all.findLast(({ head }) => head.a !== undefined && head.mode !== 'data')?.head.a;
   const isA = isSame(a, target);

@@ -1,5 +1,6 @@
 import { distinct, groupBy, isEffect, isTableEndpoint, listed, plural } from '#core';
 import type { CheckState } from '../check-states.js';
+import { idsIn } from '../open-findings.js';
 import { dependenciesIn, watchWords } from '../watched.js';
 import type { Criterion, Facts } from './facts.js';
 import type { GoldenCase } from './golden-cases.js';
@@ -139,10 +140,10 @@ export function effects(facts: Facts): Criterion {
       open.filter(({ at }) => isEffect(at)).map(({ finding }) => ({ finding, endpoint })),
     );
   if (open[0]) {
-    const ids = distinct(open.map(({ finding }) => finding));
+    const ids = distinct(open.map(({ finding }) => finding)).map(idsIn(facts.standing));
     const where = listed(distinct(open.map(({ endpoint }) => endpoint)), 5);
     const detail = `B's side effects differ at ${where}: ${listed(ids, 5)}`;
-    return { name, verdict: 'fail', detail, command: `equiv show ${open[0].finding}` };
+    return { name, verdict: 'fail', detail, command: `equiv show ${ids[0]}` };
   }
   const writes = writesOf(facts);
   if (writes.length === 0)

@@ -1,4 +1,5 @@
 import { distinct, groupBy, isTableEndpoint } from '#core';
+import { idsIn } from '../open-findings.js';
 import type { Facts } from './facts.js';
 import { isBucket } from './known-endpoints.js';
 import type { EndpointResult } from './result.js';
@@ -10,6 +11,7 @@ import { type Grant, grantsFor, underGrants } from './waivers.js';
 export function endpointResults(facts: Facts, grants: readonly Grant[]): EndpointResult[] {
   const cases = groupBy(facts.cases, ({ endpoint }) => endpoint);
   const standing = groupBy(facts.standing, ({ divergence }) => divergence.endpoint);
+  const idOf = idsIn(facts.standing);
   const shadowed = underGrants(facts, grantsFor({ name: 'shadow' }, grants));
   return distinct([...facts.known.keys(), ...cases.keys(), ...standing.keys()])
     .filter((name) => !isBucket(name) && !isTableEndpoint(name))
@@ -24,7 +26,7 @@ export function endpointResults(facts: Facts, grants: readonly Grant[]): Endpoin
         unverified: traffic?.unverified ?? 0,
         needed: traffic && shadowed.inScope(name) ? shadowSettings(shadowed, name).samples : 0,
         suiteAlone: !traffic,
-        findings: distinct(standing.get(name)?.flatMap(({ open }) => open.map(({ finding }) => finding)) ?? []),
+        findings: distinct(standing.get(name)?.flatMap(({ open }) => open.map(({ finding }) => idOf(finding))) ?? []),
         outOfScope: grants.find(({ criterion, covers }) => !criterion && covers?.has(name))?.reason,
       };
     });

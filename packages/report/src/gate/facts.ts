@@ -52,6 +52,8 @@ export interface Given {
   buildOfA?: string;
   /** A digest of B's code as it now stands, where equiv can tell. */
   version?: string;
+  /** Whether B is a command, which may run much code that `version` leaves out. */
+  isCommand: boolean;
   checks: readonly CheckState[];
   /** The priority cases that no golden holds. */
   missingPriority: readonly string[];

@@ -75,7 +75,7 @@ type Entry = [id: string, kind: string, groups: string[], head: string, body: st
 function entriesOf({ findings, samples, groupOf }: FindingsInput): Entry[] {
   let spent = 0;
   return findings.slice(0, MOST_FINDINGS).map((finding) => {
-    const found = samples.get(finding.id);
+    const found = samples.get(finding.digest);
     const evidence = found && spent < BUDGET.excerpts ? evidenceOf(found, spent < BUDGET.whole) : undefined;
     spent += evidence?.source.length ?? 0;
     const why = found ? 'Its answers are left out to keep this page small.' : 'The evidence kept no sample of it.';

@@ -8,20 +8,20 @@ export interface FindingSample {
   differences: Difference[];
 }
 
-/** By finding: the sample of its example, else its newest. */
+/** By a finding's digest: the sample of its example, else its newest. */
 export function samplesOf(findings: readonly Finding[], standing: readonly Standing[]): Map<string, FindingSample> {
-  const examples = new Map(findings.map(({ id, example }) => [id, example]));
+  const examples = new Map(findings.map(({ digest, example }) => [digest, example]));
   const kept = new Map<Run, Map<string, [string, SampleRecord][]>>();
   const best = new Map<string, FindingSample & { fit: number }>();
   for (const { run, key, open } of standing.toReversed()) {
     const samples =
       entryOf(kept, run, () => groupBy(recordsOf(run, 'sample'), ([, it]) => it.divergence)).get(key) ?? [];
-    for (const [id, differences] of groupBy(open, ({ finding }) => finding)) {
-      const example = examples.get(id);
+    for (const [digest, differences] of groupBy(open, ({ finding }) => finding)) {
+      const example = examples.get(digest);
       const quoted = differences.some(({ a, b }) => a === example?.a && b === example.b);
       for (const [, sample] of samples) {
         const fit = Number(quoted) + Number(sample.case === example?.case);
-        if (fit > (best.get(id)?.fit ?? -1)) best.set(id, { sample, differences, fit });
+        if (fit > (best.get(digest)?.fit ?? -1)) best.set(digest, { sample, differences, fit });
       }
     }
   }

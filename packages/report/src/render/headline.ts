@@ -12,5 +12,6 @@ export function headlineOf({ verdict, criteria, group }: GateResult): string {
 /** What the evidence is about. */
 export function subjectOf({ target, build }: GateResult): string {
   if (target === undefined) return 'There is no evidence yet';
-  return `The evidence on B at ${target}${build === undefined ? '' : `, which serves build ${build}`}`;
+  const where = /^(?:command|function|app) /.test(target) ? `, the ${target}` : ` at ${target}`;
+  return `The evidence on B${where}${build === undefined ? '' : `, which serves build ${build}`}`;
 }

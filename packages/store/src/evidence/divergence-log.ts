@@ -1,4 +1,4 @@
-import { type CaseEvent, clip, type Difference, digest, distinct, groupBy, lineOf } from '#core';
+import { type CaseEvent, clip, type Difference, digest, distinct, findingDigest, groupBy, lineOf } from '#core';
 import type { DivergenceRecord, Mark } from './records.js';
 import type { RunRecords } from './run-records.js';
 import { sampleRecord } from './sample.js';
@@ -11,7 +11,7 @@ const WITNESS_BYTES = 1500;
 export const MANY_VALUES = 'many';
 
 const OVERFLOW: Difference = {
-  finding: digest('overflow', 6),
+  finding: findingDigest('overflow'),
   kind: 'value',
   at: 'body',
   change: 'overflow',

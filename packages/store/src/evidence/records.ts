@@ -202,6 +202,7 @@ export const retrialKey = (input: string, { differences }: DivergenceRecord): st
 /** `equiv resolve` closed a finding. */
 export interface ResolutionRecord {
   type: 'resolution';
+  /** Its digest. */
   finding: string;
   summary: string;
   endpoints: string[];

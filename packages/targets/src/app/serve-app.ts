@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, createServer as createListener, type Socket } from 'node:net';
 import { messageOf } from '#core/js';
-import { type Member, namesIn, withDefaults } from '../host/exports.js';
+import { type Member, offersOf, withDefaults } from '../host/exports.js';
 
 /** Marks a response that is not the app's: it says why the app gave none. */
 export const FAULT_HEADER = 'x-equiv-fault';
@@ -72,9 +72,7 @@ export async function serveApp({ value, owner }: Member): Promise<Served> {
   for (const layer of withDefaults(value).reverse()) found ??= await serverOf(await layer, owner);
   const server = found;
   if (!server)
-    throw new Error(
-      `it is no request listener, server or fetch handler${namesIn(value).replace(', only', '. Choose an "export":')}`,
-    );
+    throw new Error(`it is no request listener, server or fetch handler${offersOf(value, '. Choose an "export":')}`);
   const sockets = new Set<Socket>();
   const listener = createListener({ noDelay: true, allowHalfOpen: true }, (socket) => {
     sockets.add(socket.on('close', () => sockets.delete(socket)));

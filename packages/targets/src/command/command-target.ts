@@ -22,6 +22,8 @@ import type { Target } from '../target.js';
 import { Folder } from './folder.js';
 import { mediaTypeFor } from './media-types.js';
 import { type Ended, run } from './run.js';
+import { commandVersion } from './version.js';
+import { isScript, located } from './words.js';
 
 type Content = string | { base64: string };
 
@@ -35,22 +37,12 @@ interface Input {
 const bytesOf = (content: Content): Buffer =>
   typeof content === 'string' ? Buffer.from(content) : Buffer.from(content.base64, 'base64');
 
-/** The command runs elsewhere, so the project's files among its words get their full paths. */
-function located(command: readonly string[], root: string): string[] {
-  return command.map((word) => {
-    const isPath = /[\\/]|\w\.\w+$/.test(word) && existsSync(resolve(root, word));
-    return isPath ? resolve(root, word) : word.replaceAll('{root}', root);
-  });
-}
-
-const SCRIPT = /^[^\s-]\S*\.(?:[cm]?[jt]s|py|rb|php|pl|lua|r|(?:ba|z)?sh|ps1|jar|java|go|dll|awk|jq)$/i;
-
 /** The script that an interpreter said it could not find. Two such failures are alike, and show nothing. */
 function missingScript(command: readonly string[], cwd: string, { ending, stdout, stderr }: Ended): string | undefined {
   if (ending === '0' || stdout.length > 0) return undefined;
   return command
     .slice(1)
-    .find((word) => SCRIPT.test(word) && stderr.includes(basename(word)) && !existsSync(resolve(cwd, word)));
+    .find((word) => isScript(word) && stderr.includes(basename(word)) && !existsSync(resolve(cwd, word)));
 }
 
 /** A program that is run once for each case, with no shell and in a fresh folder. */
@@ -59,7 +51,7 @@ export function commandTarget(side: Side, config: CommandConfig, root: string): 
   // More at once would only make each slower, and bring time-outs that are no fault of the command.
   const limit = pLimit(Math.max(4, availableParallelism()));
 
-  return callTarget(side, config, 'command', async (surroundings) => {
+  const target = callTarget(side, config, 'command', async (surroundings) => {
     const [command, env] = [located(config.command, root), environment(config.env, root)];
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'equiv-')));
     const reaper = new Reaper(0, scratch);
@@ -110,4 +102,6 @@ export function commandTarget(side: Side, config: CommandConfig, root: string): 
       },
     };
   });
+  // Its files may differ from machine to machine where a stated build does not.
+  return config.build ? target : { ...target, version: () => commandVersion(config, root) };
 }

@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { LIMITS, type Part, percentEncode } from '#core';
+import { LIMITS, type Part, percentEncode, REMOVED } from '#core';
 import { mediaTypeFor } from './media-types.js';
 
 /** What stands in output for the folder around a case's own. */
@@ -20,15 +20,15 @@ const MOST_FILES = 2000;
 export class Folder {
   readonly path: string;
   private readonly outer: string;
-  /** Whether the umask lets others read a new file. Only then does a private one show a choice. */
-  private readonly shared: boolean;
+  /** The permissions that the umask leaves. Only a mode that departs from them shows a choice. */
+  private readonly usual: number;
   private readonly given = new Map<string, Buffer>();
 
   constructor(parent: string) {
     this.outer = mkdtempSync(parent + sep);
     this.path = join(this.outer, 'case');
     mkdirSync(this.path);
-    this.shared = (lstatSync(this.path).mode & 0o044) !== 0;
+    this.usual = lstatSync(this.path).mode;
   }
 
   put(name: string, content: Buffer): void {
@@ -62,6 +62,21 @@ export class Folder {
     }
   }
 
+  /** What a mode says on any machine. The group's permissions are left out, since umasks differ most in them. */
+  private traitsOf(mode: number): string {
+    const traits = {
+      executable: mode & 0o100,
+      private: this.usual & 0o044 && !(mode & 0o077),
+      'read-only': !(mode & 0o200),
+      'writable by all': mode & ~this.usual & 0o002,
+      setuid: mode & 0o4000,
+      setgid: mode & 0o2000,
+    };
+    return Object.entries(traits)
+      .flatMap(([name, holds]) => (holds ? [name] : []))
+      .join(', ');
+  }
+
   /** A part for each file that the command made, changed or removed. */
   written(): Part[] {
     const parts: Part[] = [];
@@ -83,11 +98,11 @@ export class Folder {
         const body = readFileSync(path);
         if (!this.given.get(name)?.equals(body))
           parts.push({ name: `file:${name}`, type: mediaTypeFor(body, name), body: this.hide(body) });
-        const traits = [stats.mode & 0o100 && 'executable', this.shared && !(stats.mode & 0o077) && 'private'];
-        if (traits.some(Boolean)) note(`${name} (mode)`, traits.filter(Boolean).join(', '));
+        const traits = this.traitsOf(stats.mode);
+        if (traits) note(`${name} (mode)`, traits);
       }
     }
-    for (const name of gone) note(name, 'removed');
+    for (const name of gone) parts.push({ name: `file:${name}`, body: Buffer.from(REMOVED) });
     return parts;
   }
 

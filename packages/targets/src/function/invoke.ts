@@ -1,5 +1,5 @@
 import { decodeValue, type Encoded, encodeValue, messageOf, settle, writeOutcome } from '#core/js';
-import { type Member, memberAt, namesIn, withDefaults } from '../host/exports.js';
+import { type Member, memberAt, offersOf, withDefaults } from '../host/exports.js';
 import type { Result } from '../host/protocol.js';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -14,7 +14,7 @@ function callable(exported: Member, name: string | undefined): Callable {
     throw new Error(
       name
         ? `its "${name}" is not a function`
-        : `the case names no "function", and it is none itself${namesIn(value).replace(', only', '. It has')}`,
+        : `the case names no "function", and it is none itself${offersOf(value, '. It has')}`,
     );
   const isClass = /^class\b/.test(Function.prototype.toString.call(found));
   return (...args) => (isClass ? Reflect.construct(found, args) : Reflect.apply(found, owner, args));

@@ -31,13 +31,13 @@ export function memberAt(start: Member, keys: readonly string[]): Member {
     const owner = holders.findLast((layer) => layer[key] === first?.[key]);
     if (owner) return { value: owner[key], owner };
     if (key === 'default') return member;
-    throw new Error(`it has no export or method "${key}"${namesIn(member.value)}`);
+    throw new Error(`it has no export or method "${key}"${offersOf(member.value, ', only')}`);
   }, start);
 }
 
-/** Ends a sentence with what a module or an object offers. */
-export function namesIn(value: unknown): string {
+/** Ends a sentence with `lead` and the names that a module or an object offers, if it has any. */
+export function offersOf(value: unknown, lead: string): string {
   const names = new Set(withDefaults(value).flatMap((layer) => (hasMembers(layer) ? Object.keys(layer) : [])));
   for (const name of ['default', '__esModule', 'module.exports']) names.delete(name);
-  return names.size === 0 ? '' : `, only ${[...names].slice(0, 8).join(', ')}${names.size > 8 ? ' and more' : ''}`;
+  return names.size === 0 ? '' : `${lead} ${[...names].slice(0, 8).join(', ')}${names.size > 8 ? ' and more' : ''}`;
 }

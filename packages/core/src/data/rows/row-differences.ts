@@ -1,4 +1,5 @@
 import { MOST_ACCEPTED_VALUES } from '../../findings/accept.js';
+import { findingDigest } from '../../findings/ids.js';
 import { inPart, printPlace } from '../../places/print.js';
 import { distinct, groupBy } from '../../support/collections.js';
 import { digest } from '../../support/digest.js';
@@ -46,7 +47,7 @@ function differenceOf(table: string, gatherings: readonly Gathering[], many: str
   const change = `${subject} ${words}${isLone ? ' rows on B' : ''}`;
   const seen = members.map((it) => it.digest).sort();
   return {
-    finding: digest(`${at}\0${words}`, 6),
+    finding: findingDigest(`${at}\0${words}`),
     kind,
     at,
     change,

@@ -1,3 +1,4 @@
+import { findingDigest } from '../../findings/ids.js';
 import type { Dialect } from '../../sql/tokens.js';
 import { distinct } from '../../support/collections.js';
 import { digest } from '../../support/digest.js';
@@ -86,7 +87,7 @@ function differenceOf(table: string, { kind, column, words, a, b, shared, seen }
   const change = shared ?? (seen ? `${kind} constraint ${digest(seen)} at ${at}` : `${subject} ${words}`);
   const summary = `${subject} ${words}`;
   return {
-    finding: digest(`schema\0${change}`, 6),
+    finding: findingDigest(`schema\0${change}`),
     kind,
     at,
     change,

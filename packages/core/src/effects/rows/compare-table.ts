@@ -5,9 +5,9 @@ import { has } from '../../compare/rulings.js';
 import { isEcho } from '../../compare/tokens.js';
 import { compareValues } from '../../compare/walk.js';
 import { describe, type Unlike } from '../../findings/describe.js';
+import { findingDigest } from '../../findings/ids.js';
 import { descend, itemsAt } from '../../places/place-tree.js';
 import { distinct } from '../../support/collections.js';
-import { digest } from '../../support/digest.js';
 import { plural } from '../../support/text.js';
 import { type Fields, fieldOf, textOf, type Value } from '../../values/value.js';
 import type { Side } from '../../vocabulary/observation.js';
@@ -128,7 +128,7 @@ export class TableComparison {
       kind,
       summary,
       change,
-      finding: digest(`${change}\0${setting.endpoint}`, 6),
+      finding: findingDigest(`${change}\0${setting.endpoint}`),
     });
   }
 
