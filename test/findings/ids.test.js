@@ -19,7 +19,10 @@ test('findings whose ids would be alike stay apart, and deciding on one leaves t
   await expect(show({ cwd, finding: start })).rejects.toMatchObject(refusal);
   await expect(accept({ cwd, findings: [start], reason: 'intended' })).rejects.toMatchObject(refusal);
   await expect(resolve({ cwd, finding: start })).rejects.toMatchObject(refusal);
-  expect(await show({ cwd, finding: other.id })).toMatchObject({ open: true, finding: { id: other.id, at: other.at } });
+  expect(await show({ cwd, finding: other.id })).toMatchObject({
+    open: true,
+    finding: { digest: other.digest, at: other.at },
+  });
 
   const { accepted, revealed } = await accept({ cwd, findings: [one.id, unlike.id], reason: 'intended' });
   expect([accepted[0].finding, accepted[0].places, revealed]).toEqual([one.id, [one.at], []]);
