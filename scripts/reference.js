@@ -73,9 +73,11 @@ const isCommon = (flag) => allFlags.filter((it) => nameOf(it) === nameOf(flag)).
 const flagsTable = (flags) =>
   table(
     ['flag', 'meaning'],
-    flags.map(({ flags, description, mandatory }) => [
+    flags.map(({ flags, description, mandatory, argChoices }) => [
       quoted(flags),
-      description.replace(/(?<![\w`])(?:--[a-z-]+|equiv\.config\.\*)/g, quoted) + (mandatory ? '; required' : ''),
+      description.replace(/(?<![\w`])(?:--[a-z-]+|equiv\.config\.\*)/g, quoted) +
+        (argChoices ? `. One of ${argChoices.map(quoted).join(', ')}` : '') +
+        (mandatory ? '; required' : ''),
     ]),
   );
 

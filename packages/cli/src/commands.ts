@@ -13,7 +13,7 @@ import { renderFreeze } from './terminal/freeze.js';
 import { renderInventory } from './terminal/inventory.js';
 import { renderInit, renderList } from './terminal/list.js';
 import { renderPlan, renderPlanCheck } from './terminal/plan.js';
-import { print, printJson } from './terminal/print.js';
+import { print, printJson, whole } from './terminal/print.js';
 import { Progress } from './terminal/progress.js';
 import { renderRecord } from './terminal/record.js';
 import { renderRun } from './terminal/run.js';
@@ -100,7 +100,7 @@ export async function report({ markdown, junit, ...flags }: ReportFlags): Promis
     flags,
     () => equiv.report({ ...flags, markdown: fileOf(markdown), junit: fileOf(junit) }),
     (result) =>
-      printed ? [printed(result).trimEnd()] : renderGate(result, [flags.html, fileOf(markdown), fileOf(junit)]),
+      printed ? [whole(printed(result).trimEnd())] : renderGate(result, [flags.html, fileOf(markdown), fileOf(junit)]),
   );
 }
 

@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from './commander.js';
+import { EXAMPLES } from './examples.js';
+import { addExamples, HELP } from './help.js';
 
 function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -65,10 +67,12 @@ export function createProgram(): Command {
     .version(version)
     .exitOverride()
     .allowExcessArguments(false)
-    .addHelpText('after', '\nExit status: 0 pass, 1 fail, 2 usage, config or input error, 3 unproven.');
+    .configureHelp(HELP);
+  addExamples(program, EXAMPLES.equiv, 'Exit status: 0 pass, 1 fail, 2 usage, config or input error, 3 unproven.');
 
-  function command(usage: string, description: string, example: string, options: (keyof typeof OPTIONS)[]): Command {
-    const added = program.command(usage).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+  function command(usage: string, description: string, options: (keyof typeof OPTIONS)[]): Command {
+    const added = program.command(usage).description(description);
+    addExamples(added, EXAMPLES[added.name() as keyof Commands]);
     for (const name of options) added.addOption(OPTIONS[name]());
     return added.action(async () => {
       const { var: variables, ...flags } = added.opts();
@@ -77,12 +81,7 @@ export function createProgram(): Command {
     });
   }
 
-  const init = command(
-    'init',
-    'write a config, and say what to run next',
-    'equiv init --a http://localhost:3000 --b http://localhost:3001',
-    ['a', 'b'],
-  )
+  const init = command('init', 'write a config, and say what to run next', ['a', 'b'])
     .addOption(
       new Option('--kind <kind>', 'what A and B are; for a command or a module, --a and --b name that').choices([
         'http',
@@ -96,20 +95,27 @@ export function createProgram(): Command {
   for (const [flag, description] of Object.entries(ANSWERS))
     init.option(`--${flag} <text>`, description, (text) => said.push([flag, text]));
   init.setOptionValue('said', said);
-  command('list [input...]', 'show the cases in some files, and send nothing', 'equiv list requests/orders.http', [
+  command('list [input...]', 'show the cases in some files, and send nothing', [
     'var',
     'env',
     'origin',
     'config',
     'json',
   ]);
-  command(
-    'diff [input...]',
-    'run A and B live, and compare them',
-    'equiv diff --a http://localhost:3000 --b http://localhost:3001 requests/orders.http',
-    ['a', 'b', 'writes', 'writesA', 'var', 'env', 'origin', 'group', 'case', 'config', 'json'],
-  );
-  command('record [input...]', "write A's behaviour as goldens", 'equiv record --a http://localhost:3000 requests/', [
+  command('diff [input...]', 'run A and B live, and compare them', [
+    'a',
+    'b',
+    'writes',
+    'writesA',
+    'var',
+    'env',
+    'origin',
+    'group',
+    'case',
+    'config',
+    'json',
+  ]);
+  command('record [input...]', "write A's behaviour as goldens", [
     'a',
     'writesA',
     'var',
@@ -131,7 +137,7 @@ export function createProgram(): Command {
     .option('--name <name>', 'with --listen: what to call the recording (default: traffic)')
     .option('--include <route>', 'with --listen: record only this route; may be repeated', more)
     .option('--exclude <route>', 'with --listen: do not record this route; may be repeated', more);
-  command('test', 'run B against the goldens and the contract', 'equiv test --b http://localhost:3001', [
+  command('test', 'run B against the goldens and the contract', [
     'b',
     'writes',
     'var',
@@ -141,58 +147,7 @@ export function createProgram(): Command {
     'config',
     'json',
   ]).option('--contract', 'check only the shape of the answers, for a B that holds other data');
-  command(
-    'explore [input...]',
-    'generate inputs, compare A and B, and shrink what diverges',
-    'equiv explore --time 2m --keep',
-    ['a', 'b', 'writes', 'writesA', 'var', 'env', 'origin', 'group', 'config', 'json'],
-  )
-    .option('--runs <count>', 'how many inputs to try (default: 1000, or more for many endpoints)', counts)
-    .option('--time <duration>', 'how long to search, such as 30s')
-    .option('--seed <number>', 'generate the inputs of an earlier run', whole)
-    .option('--keep', 'make a golden of each minimal input')
-    .option('--replay', 'only try again the inputs whose findings are open')
-    .option('--mutate-args', "also change a command's arguments, and texts that name paths");
-  command(
-    'data',
-    'compare two databases: schema and rows',
-    'equiv data --a sqlite:shop.db --b postgres://localhost/shop',
-    ['group', 'config', 'json'],
-  )
-    .option('--a <address>', "A's database: sqlite:FILE, postgres://…, mysql://… or exports:FOLDER")
-    .option('--b <address>', "B's database")
-    .option('--table <name>', 'only this table; may be repeated', more);
-  command('freeze', 'infer the contract anew from the goldens, without asking A', 'equiv freeze', ['config', 'json']);
-  command(
-    'shadow',
-    'serve A, mirror to B, and log divergence',
-    'equiv shadow --a http://localhost:3000 --b http://localhost:3001 --listen 8080',
-    ['a', 'b', 'writes', 'config', 'json'],
-  )
-    .requiredOption('--listen <[host:]port>', 'where clients connect')
-    .option('--admin <[host:]port>', 'where to serve /stats, /healthz and /metrics')
-    .option('--mirror', "take copies from another proxy's mirroring, and ask A and B both")
-    .option('--canary <percent>', 'let B serve the reads of this share of clients', upTo(100))
-    .option('--sample <share>', 'compare only this share of reads, from 0 to 1', upTo(1))
-    .option('--include <route>', 'compare only this route; may be repeated', more)
-    .option('--exclude <route>', 'do not compare this route; may be repeated', more);
-  command('show <finding>', 'show the evidence on a finding, and how to reproduce it', 'equiv show 3fa9c1', [
-    'a',
-    'writesA',
-    'evidence',
-    'config',
-    'json',
-  ]).option('--keep', 'make it a golden');
-  command(
-    'accept [finding...]',
-    'record that a difference is intended; with no finding, review each in turn',
-    'equiv accept 3fa9c1 --reason "ids are strings from now on"',
-    ['evidence', 'config', 'json'],
-  )
-    .option('--reason <text>', 'why it is intended, or why A is wrong')
-    .option('--until <date>', 'the last day on which it holds, as YYYY-MM-DD')
-    .option('--case <name>', 'accept it for this priority case too', once);
-  command('resolve <finding>', 'close a fixed finding by replaying its samples', 'equiv resolve 3fa9c1', [
+  command('explore [input...]', 'generate inputs, compare A and B, and shrink what diverges', [
     'a',
     'b',
     'writes',
@@ -200,53 +155,79 @@ export function createProgram(): Command {
     'var',
     'env',
     'origin',
-    'config',
-    'json',
-  ])
-    .option('--reason <text>', 'how you know that it is fixed, where a sample cannot be replayed')
-    .option('--evidence <dir...>', 'also look for the finding in these folders of evidence');
-  command('sign <check>', 'record that a manual check was done on this build', 'equiv sign invoice-mail --by "$USER"', [
-    'b',
-    'config',
-    'json',
-  ]).option('--by <name>', 'who did it; without this, the protocol is only shown');
-  command('inventory', 'write down what the goldens show of A, as a document', 'equiv inventory --out docs --openapi', [
     'group',
     'config',
     'json',
   ])
-    .option('--name <name>', "its title and its file's slug (default: the project's folder)")
-    .option('--out <path>', "a .md file, or the folder for one (default: the project's root)")
-    .option('--openapi [file]', 'also export the observed API as OpenAPI 3.1, in JSON or YAML');
-  command('audit', 'mutate the goldens, and list the changes that would be let through', 'equiv audit --min 95', [
-    'group',
+    .option('--runs <count>', 'how many inputs to try (default: 1000, or more for many endpoints)', counts)
+    .option('--time <duration>', 'how long to search, such as 30s')
+    .option('--seed <number>', 'generate the inputs of an earlier run', whole)
+    .option('--keep', 'make a golden of each minimal input')
+    .option('--replay', 'only try again the inputs whose findings are open')
+    .option('--mutate-args', "also change a command's arguments, and texts that name paths");
+  command('data', 'compare two databases: schema and rows', ['group', 'config', 'json'])
+    .option('--a <address>', "A's database: sqlite:FILE, postgres://…, mysql://… or exports:FOLDER")
+    .option('--b <address>', "B's database")
+    .option('--table <name>', 'only this table; may be repeated', more);
+  command('freeze', 'infer the contract anew from the goldens, without asking A', ['config', 'json']);
+  command('shadow', 'serve A, mirror to B, and log divergence', ['a', 'b', 'writes', 'config', 'json'])
+    .requiredOption('--listen <[host:]port>', 'where clients connect')
+    .option('--admin <[host:]port>', 'where to serve /stats, /healthz and /metrics')
+    .option('--mirror', "take copies from another proxy's mirroring, and ask A and B both")
+    .option('--canary <percent>', 'let B serve the reads of this share of clients', upTo(100))
+    .option('--sample <share>', 'compare only this share of reads, from 0 to 1', upTo(1))
+    .option('--include <route>', 'compare only this route; may be repeated', more)
+    .option('--exclude <route>', 'do not compare this route; may be repeated', more);
+  command('show <finding>', 'show the evidence on a finding, and how to reproduce it', [
+    'a',
+    'writesA',
+    'evidence',
     'config',
     'json',
-  ]).option('--min <score>', 'fail below this score, from 0 to 100 (default: that of gate.audit)', upTo(100));
-  command('plan', 'write the migration plan, and keep what people wrote in it', 'equiv plan --out docs', [
-    'b',
-    'config',
-    'json',
-  ])
-    .option('--check', 'write nothing, and fail unless the plan is fit to hand over')
-    .option('--name <name>', "the title of a new plan (default: the project's folder)")
-    .option('--out <path>', "a .md file, or the folder for one (default: the project's plan, else migration_plan.md)");
-  command('secrets', 'list the variables that a replay of the goldens needs', 'equiv secrets', [
-    'var',
-    'config',
-    'json',
-  ]).option('--export', 'print them with their values, as NAME=VALUE lines');
-  command('redact', 'apply the config\'s "redact" to the goldens, without asking A', 'equiv redact', [
-    'config',
-    'json',
-  ]);
-  command('report', 'the cutover gate: can A be switched off?', 'equiv report --group orders', [
-    'b',
-    'group',
+  ]).option('--keep', 'make it a golden');
+  command('accept [finding...]', 'record that a difference is intended; with no finding, review each in turn', [
     'evidence',
     'config',
     'json',
   ])
+    .option('--reason <text>', 'why it is intended, or why A is wrong')
+    .option('--until <date>', 'the last day on which it holds, as YYYY-MM-DD')
+    .option('--case <name>', 'accept it for this priority case too', once);
+  command('resolve <finding>', 'close a fixed finding by replaying its samples', [
+    'a',
+    'b',
+    'writes',
+    'writesA',
+    'var',
+    'env',
+    'origin',
+    'evidence',
+    'config',
+    'json',
+  ]).option('--reason <text>', 'how you know that it is fixed, where a sample cannot be replayed');
+  command('sign <check>', 'record that a manual check was done on this build', ['b', 'config', 'json']).option(
+    '--by <name>',
+    'who did it; without this, the protocol is only shown',
+  );
+  command('inventory', 'write down what the goldens show of A, as a document', ['group', 'config', 'json'])
+    .option('--name <name>', "its title and its file's slug (default: the project's folder)")
+    .option('--out <path>', "a .md file, or the folder for one (default: the project's root)")
+    .option('--openapi [file]', 'also export the observed API as OpenAPI 3.1, in JSON or YAML');
+  command('audit', 'mutate the goldens, and list the changes that would be let through', [
+    'group',
+    'config',
+    'json',
+  ]).option('--min <score>', 'fail below this score, from 0 to 100 (default: that of gate.audit)', upTo(100));
+  command('plan', 'write the migration plan, and keep what people wrote in it', ['b', 'config', 'json'])
+    .option('--check', 'write nothing, and fail unless the plan is fit to hand over')
+    .option('--name <name>', "the title of a new plan (default: the project's folder)")
+    .option('--out <path>', "a .md file, or the folder for one (default: the project's plan, else migration_plan.md)");
+  command('secrets', 'list the variables that a replay of the goldens needs', ['var', 'config', 'json']).option(
+    '--export',
+    'print them with their values, as NAME=VALUE lines',
+  );
+  command('redact', 'apply the config\'s "redact" to the goldens, without asking A', ['config', 'json']);
+  command('report', 'the cutover gate: can A be switched off?', ['b', 'group', 'evidence', 'config', 'json'])
     .option('--html <file>', 'also write the report as one HTML page')
     .option('--markdown [file]', 'write it as Markdown, for a pull request or a CI summary; with no file, print that')
     .option('--junit [file]', 'write it as JUnit XML; with no file, print that');

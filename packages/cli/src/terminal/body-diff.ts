@@ -49,10 +49,14 @@ function textChanges(a: string, b: string): string[] {
   return [...side(ours, '-', 'red'), ...side(theirs, '+', 'green')];
 }
 
-/** The changes from one body to another, for the eye only: by place where both are JSON, and else by line. */
+/** The changes from one value to another, for the eye only, each with its place below `root`. */
+export function valueChanges(a: Value | undefined, b: Value | undefined, root: string): string[] {
+  const lines = linesOf(a, b, root);
+  return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '…'] : lines;
+}
+
+/** The same for two bodies: by place where both are JSON, and else by line. */
 export function bodyChanges(a: string, b: string): string[] {
   const [ours, theirs] = [tryJson(a), tryJson(b)];
-  if (ours === undefined || theirs === undefined) return textChanges(a, b);
-  const lines = linesOf(ours, theirs, '$');
-  return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '…'] : lines;
+  return ours === undefined || theirs === undefined ? textChanges(a, b) : valueChanges(ours, theirs, '$');
 }

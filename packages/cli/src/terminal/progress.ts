@@ -1,4 +1,5 @@
 import { harmless, plural, type RunEvent } from '#core';
+import { canRedraw, columnsOf } from './capabilities.js';
 import { paint, print } from './print.js';
 
 /** With no terminal to redraw, a line is printed this often. */
@@ -35,8 +36,9 @@ export class Progress {
     }
     if (event.type !== 'progress') return;
     const line = `${harmless(event.doing)}: ${event.done}${event.total === undefined ? '' : ` of ${event.total}`}`;
-    if (process.stderr.isTTY) {
-      process.stderr.write(`\r${line}\x1b[K`);
+    if (canRedraw(process.stderr)) {
+      // A line that wrapped could not be drawn over.
+      process.stderr.write(`\r${line.slice(0, columnsOf(process.stderr) - 1)}\x1b[K`);
       this.drawn = true;
     } else if (Date.now() - this.logged >= LOG_EVERY_MS) {
       process.stderr.write(`${line}\n`);

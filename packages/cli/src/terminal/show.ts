@@ -1,6 +1,7 @@
 import type { AcceptResult, ShowResult } from '#api';
 import {
   clip,
+  distinct,
   type Fields,
   isCallPart,
   isFields,
@@ -12,12 +13,12 @@ import {
   type Value,
 } from '#core';
 import { renderFinding, renderFindings, SIGNS } from './finding.js';
-import { paint } from './print.js';
+import { paint, whole } from './print.js';
 
 type Sample = ShowResult['samples'][number];
 
 const MOST_BODY_LINES = 30;
-const inset = (lines: readonly string[]): string[] => lines.map((line) => (line ? `  ${line}` : line));
+const inset = (lines: readonly string[]): string[] => lines.map((line) => (line ? `  ${whole(line)}` : line));
 
 function bodyLines(body: string | undefined, binary: boolean | undefined): string[] {
   if (!body) return [];
@@ -65,13 +66,21 @@ function renderSide(name: string, side: Sample['a']): string[] {
   ];
 }
 
+/** A side's outgoing calls, by the name of their part. */
+const callsOf = (side: Sample['a']): Map<string, Value | undefined> =>
+  new Map(
+    (side.kind === 'answer' ? (side.parts ?? []) : [])
+      .filter(({ name }) => isCallPart(name))
+      .map(({ name, body }) => [name, tryJson(body)]),
+  );
+
 async function renderSample({ request, a, b, noise, cut }: Sample): Promise<string[]> {
-  const { bodyChanges } = await import('./body-diff.js');
+  const { bodyChanges, valueChanges } = await import('./body-diff.js');
   const changes =
     a.kind === 'answer' && b.kind === 'answer' && !a.binary && !b.binary ? bodyChanges(a.body, b.body) : [];
-  const callsOf = (side: Sample['a']): string =>
-    `{${(side.kind === 'answer' ? (side.parts ?? []) : []).filter(({ name }) => isCallPart(name)).map(({ name, body }) => `${JSON.stringify(name)}:${body}`)}}`;
-  const callChanges = cut ? [] : bodyChanges(callsOf(a), callsOf(b)).map((line) => line.replace('$.call:', 'call:'));
+  const [ours, theirs] = [callsOf(a), callsOf(b)];
+  const called = cut ? [] : distinct([...ours.keys(), ...theirs.keys()]);
+  const callChanges = called.flatMap((name) => valueChanges(ours.get(name), theirs.get(name), name));
   const asked = [
     `${request.method} ${request.url}`,
     ...request.headers.map(([name, value]) => paint('dim', `${name}: ${value}`)),
@@ -90,9 +99,7 @@ async function renderSample({ request, a, b, noise, cut }: Sample): Promise<stri
       ? ['', paint('bold', 'From the calls of A (-) to those of B (+), noise included'), ...inset(callChanges)]
       : []),
     ...(cut ? ['', paint('dim', 'The evidence keeps only part of a long exchange. All of it was compared.')] : []),
-    ...(noise.length > 0
-      ? ['', paint('dim', `Noise on A: ${listed([...new Set(noise.map(({ at }) => at))], 12)}`)]
-      : []),
+    ...(noise.length > 0 ? ['', paint('dim', `Noise on A: ${listed(distinct(noise.map(({ at }) => at)), 12)}`)] : []),
   ];
 }
 
