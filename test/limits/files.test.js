@@ -24,6 +24,7 @@ const chain = (count, link) =>
 const listed = (name, content) => list({ cwd: project({ [name]: content }).dir, inputs: [name] });
 
 test.each([
+  ['calls.json', `[{"name":"a","args":[${nested('[', ']')}]}]`, 'nests deeper than 512 levels'],
   ['postman.json', `{"info":{"_postman_id":"1"},"item":[${nested('{"item":[', ']}', '{"request":"/"}')}]}`, 'too deep'],
   ['a.har', `{"log":{"entries":[{"request":{"url":"http://a.test/","x":${nested('[', ']')}}}]}}`, 'too deep'],
   ['deep.yaml', `openapi: 3.0.0\npaths: ${nested('[', ']')}`, '300'],

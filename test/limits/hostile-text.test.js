@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.js';
+import { project, ROOT, start } from '../support/project.js';
 import { json, serve, text } from '../support/server.js';
 import { shadow } from '../wire/support.js';
 
@@ -69,6 +69,26 @@ test('nor does the output of a target that dies as it starts', async () => {
   const output = await repo.run(['record']);
   expectHarmless(output);
   expect(output.stderr).toContain('\\u001b[2J');
+});
+
+test("nor do vitest's tests and matchers", async () => {
+  const repo = await hostileProject({
+    'vitest.config.mjs': "import { equiv } from 'equiv/vitest';\nexport default { plugins: [equiv()] };",
+    'own.test.mjs': `import { expect, test } from 'vitest';
+      import { readFileSync } from 'node:fs';
+      const hostile = readFileSync('hostile.txt', 'utf8');
+      test('own', () => expect({ [hostile]: 'a' }).toBeEquivalentTo({ [hostile]: '\\u202e' }));`,
+    'hostile.txt': HOSTILE,
+    'node_modules/.keep': '',
+  });
+  symlinkSync(ROOT, join(repo.dir, 'node_modules/equiv'));
+  symlinkSync(join(ROOT, 'node_modules/vitest'), join(repo.dir, 'node_modules/vitest'));
+  await repo.run(['record']);
+  const env = { NO_COLOR: '1', FORCE_COLOR: undefined, GITHUB_ACTIONS: undefined };
+  const args = ['node_modules/vitest/vitest.mjs', 'run', '--reporter=verbose'];
+  const output = await start(process.execPath, args, { cwd: repo.dir, env }).done;
+  expectHarmless(output);
+  for (const shown of ['expected it to be equivalent', 'equiv show', '\\u202e']) expect(output.stderr).toContain(shown);
 });
 
 test("nor do the proxy's log and metrics, and the commands that it gives send just what the client did", async () => {

@@ -91,7 +91,7 @@ test('a damaged place is read, or refused in words that quote it', patience, () 
     const rules = [{ at, ignore: true, reason: 'any' }];
     await resultOrRefusal(() => compare({ a: [{ id: 'x' }] }, { a: [{ id: 'y' }] }, { rules }), /rules?\b|"/);
   });
-  return fc.assert(property, rounds(300));
+  return fc.assert(property, { ...rounds(300), examples: [['$["a\nb"]']] });
 });
 
 test('a damaged golden is used, or refused in words that name it', patience, async () => {

@@ -1,4 +1,4 @@
-import { idsAmong } from '#core';
+import { harmless, idsAmong } from '#core';
 import type { Miss, SuiteRun } from '#suite';
 import { findingsText, sidesOf } from './matchers/wording.js';
 
@@ -28,7 +28,13 @@ function failureOf(miss: Miss): Failure {
   };
 }
 
+const printable = ({ message, sides, ...rest }: Failure): Failure => ({
+  ...rest,
+  message: harmless(message),
+  sides: sides && { expected: harmless(sides.expected), actual: harmless(sides.actual) },
+});
+
 export function verdictsOf({ misses, doubts }: SuiteRun): Verdicts {
-  const failures = Object.entries(misses).map(([key, miss]) => [key, miss && failureOf(miss)]);
-  return { failures: Object.fromEntries(failures), doubts };
+  const failures = Object.entries(misses).map(([key, miss]) => [key, miss && printable(failureOf(miss))]);
+  return { failures: Object.fromEntries(failures), doubts: doubts.map(harmless) };
 }

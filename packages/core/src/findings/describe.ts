@@ -114,7 +114,8 @@ function fieldsMoved({ kind, a, b, path }: Unlike): Cause {
 function headerChanged(name: string, a: string, b: string): Cause {
   const [ours, theirs] = [headerMembers(name, a), headerMembers(name, b)];
   if (!ours || !theirs) return { words: 'has another value on B', shared: `header:${name} changed`, exact: true };
-  const [lost, gained] = [ours.filter((it) => !theirs.includes(it)), theirs.filter((it) => !ours.includes(it))];
+  const [onA, onB] = [new Set(ours), new Set(theirs)];
+  const [lost, gained] = [ours.filter((it) => !onB.has(it)), theirs.filter((it) => !onA.has(it))];
   const say = (verb: string, items: string[]): string[] => (items.length > 0 ? [`${verb} ${listed(items, 20)}`] : []);
   const words = `${[...say('lacks', lost), ...say('adds', gained)].join(' and ') || 'differs'} on B`;
   return { words, shared: `header:${name} ${words.replace(/\d+/g, 'N')}`, exact: true };

@@ -5,7 +5,7 @@ import { Opaque, type Value } from '../values/value.js';
 import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 import type { Body, Format } from './format.js';
 import { parseHtml } from './html.js';
-import { parseJson } from './json.js';
+import { parseJson, startsAsJsonTree } from './json.js';
 import { mediaTypeOf } from './media-type.js';
 import { parseMultipart } from './multipart.js';
 import { parseCsv, parseEventStream, parseForm, parseJsonLines, parseJsonStream, parseTsv } from './records.js';
@@ -87,10 +87,7 @@ export function readBody(body: Buffer, contentType: string | undefined, level = 
   const format = formatOf(contentType);
   if (!format || body.length === 0) return plainBody(body);
   // PHP and Express call whatever they send HTML unless told otherwise. Read as HTML, JSON would lose its spaces.
-  const json =
-    format.name === 'html' && /^\s*[[{]/.test(body.toString('latin1', 0, 1024))
-      ? readBody(body, 'application/json')
-      : undefined;
+  const json = format.name === 'html' && startsAsJsonTree(body) ? readBody(body, 'application/json') : undefined;
   if (json && (json.format === 'json' || json.pastLimit)) return json;
   try {
     if (format.name === 'multipart' && level >= LIMITS.partDepth)
@@ -99,6 +96,6 @@ export function readBody(body: Buffer, contentType: string | undefined, level = 
     const value = format.parse(body, mediaTypeOf(contentType), (part, type) => readBody(part, type, level + 1));
     return { format: format.name, markup: format.markup ?? false, value };
   } catch (error) {
-    return { ...plainBody(body), ...(error instanceof RangeError && { pastLimit: error.message }) };
+    return { ...plainBody(body), ...(error instanceof PastLimit && { pastLimit: error.message }) };
   }
 }

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { lazy } from '../support/lazy.js';
 import { readNumber } from '../values/number.js';
 import { type Fields, noFields, Opaque, type Value } from '../values/value.js';
-import { LIMITS } from '../vocabulary/limits.js';
+import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 
 /*
  * JSON.parse does all the parsing. It rounds long numbers and drops repeated keys, so a scan first looks for those.
@@ -54,7 +54,7 @@ function scan(bytes: Buffer, tagKeys: boolean, keepSpelling: boolean): { members
       JSON.parse(literal);
       edits.push({ start, end: at + 1, text: `["${TAG}","${number.text}"]` });
     } else if ((byte | 0x20) === 0x7b) {
-      if (++depth > LIMITS.depth) throw new RangeError('the JSON nests too deeply');
+      if (++depth > LIMITS.depth) throw new PastLimit(`nests deeper than ${LIMITS.depth} levels`);
     } else if ((byte | 0x20) === 0x7d) depth--;
   }
   return { members, edits };
@@ -129,10 +129,12 @@ export function tryJson(text: string | Buffer, keepSpelling = false): Value | un
   }
 }
 
+export const startsAsJsonTree = (text: string | Buffer): boolean =>
+  /^\s*[[{]/.test(typeof text === 'string' ? text : text.toString('latin1', 0, 1024));
+
 /** As `tryJson`, for text that may be anything. Only an object or an array counts, or `"a"` would equal `a`. */
 export function tryJsonTree(text: string | Buffer): Value | undefined {
-  const start = typeof text === 'string' ? text : text.toString('latin1', 0, 1024);
-  return /^\s*[[{]/.test(start) ? tryJson(text) : undefined;
+  return startsAsJsonTree(text) ? tryJson(text) : undefined;
 }
 
 /** Writes a value that `parseJson` read, with keys in their order and numbers with all their digits. */

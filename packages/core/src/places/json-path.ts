@@ -1,7 +1,7 @@
 import { fieldOf, isFields, textOf, type Value } from '../values/value.js';
 import { type Segment, scan } from './segment.js';
 
-const QUOTED = String.raw`"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"|'(?:[^'\\]|\\.)*'`;
+const QUOTED = String.raw`"(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"|'(?:[^'\\]|\\.)*'`;
 const FILTER = String.raw`\?\(?\s*@(?<field>(?:\.[\w-]+)*)\s*(?<operator>===?|!==?)\s*(?<literal>${QUOTED}|[\w.+-]+)\s*\)?`;
 const STEP = new RegExp(
   String.raw`(?<dots>\.\.?)?\[\s*(?:(?<index>\d+)|(?<quoted>${QUOTED})|${FILTER}|\*)\s*\]|(?<nameDots>\.\.?)(?<name>[^.[\]\s]+)`,

@@ -17,7 +17,7 @@ async function* documentsIn(path: string): AsyncGenerator<Fields[]> {
     try {
       return parseJson(bytes) as Fields;
     } catch (error) {
-      throw error instanceof RangeError ? fault(error.message, 'Export that field as text') : invalid();
+      throw error instanceof RangeError ? fault(`the JSON ${error.message}`, 'Export that field as text') : invalid();
     }
   };
   const split = (chunk: Buffer): Fields[] => {
