@@ -20,7 +20,7 @@ export {
 } from './contracts/observe.js';
 export { essenceOf, type ObservedResponse, observeResponses } from './contracts/responses.js';
 export { judgeShape, judgeShapes } from './contracts/shape-alone.js';
-export { cellReader } from './data/cells.js';
+export { cellReader, PLAIN_NUMBER } from './data/cells.js';
 export { pairTables } from './data/pairing.js';
 export { ColumnProfile, type Observed } from './data/profile.js';
 export { Discretion } from './data/rows/discretion.js';

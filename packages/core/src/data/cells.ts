@@ -9,7 +9,7 @@ type Respelling = (text: string) => Value;
 
 const TIME =
   /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d:\d\d)(?:(:\d\d)(?:\.(\d{1,20}))?)?(?: ?(?:(Z|UTC)|([-+]\d\d)(?::?(\d\d))?))?$/;
-const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
+export const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
 const UUID = /^([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})$/i;
 const TRUTH = /^(?:(t|true)|f|false)$/i;
 

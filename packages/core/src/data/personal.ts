@@ -1,11 +1,12 @@
 import type { ColumnPair, TablePair } from '../vocabulary/data.js';
+import { SIDES } from '../vocabulary/observation.js';
 
 const lower = ({ name }: ColumnPair): string => name.toLowerCase();
 const isPersonal = ({ settings }: ColumnPair): boolean => settings.personal === true;
 
 /** The columns that a foreign key of either side joins. */
 function joinsOf(pairs: readonly TablePair[]): ColumnPair[][] {
-  return (['a', 'b'] as const).flatMap((side) => {
+  return SIDES.flatMap((side) => {
     const tables = new Map(pairs.map((pair) => [pair[side]?.name.toLowerCase(), pair]));
     const find = (pair: TablePair | undefined, name = ''): ColumnPair[] =>
       pair?.columns.filter((it) => it[side]?.name.toLowerCase() === name.toLowerCase()) ?? [];

@@ -68,7 +68,9 @@ export interface Unobserved {
 /** What a target did for a case. */
 export type Observation = Answer | Failure | Unobserved;
 
-export type Side = 'a' | 'b';
+export const SIDES = ['a', 'b'] as const;
+
+export type Side = (typeof SIDES)[number];
 
 export function unobserved(reason: string): Unobserved {
   return { kind: 'unobserved', reason };

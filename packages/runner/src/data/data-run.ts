@@ -12,6 +12,7 @@ import {
   pairTables,
   plural,
   Redactor,
+  SIDES,
   type Side,
   type TablePair,
   tableEndpoint,
@@ -85,7 +86,7 @@ async function judgeRows(
 ): Promise<{ judgement: Judgement; rows?: RowCounts }> {
   const unread = (unverified?: string) => ({ judgement: { differences: [], masked: nothingMasked(), unverified } });
   if (!pair.a || !pair.b || [pair.a.kind, pair.b.kind].includes('sequence')) return unread();
-  const broken = (['a', 'b'] as const).find((side) => pair[side]?.problem);
+  const broken = SIDES.find((side) => pair[side]?.problem);
   if (broken) return unread(`it cannot be read on ${broken.toUpperCase()}: ${pair[broken]?.problem}`);
   try {
     return await compareRows(pair, sides, setup);

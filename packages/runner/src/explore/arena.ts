@@ -1,4 +1,4 @@
-import { type Case, type CaseEvent, entryOf, groupBy, type RunEvent, type Side } from '#core';
+import { type Case, type CaseEvent, entryOf, groupBy, type RunEvent, SIDES, type Side } from '#core';
 import type { Playable } from '#player';
 import type { Target } from '#targets';
 import { announce, type RunSetup } from '../announce.js';
@@ -11,7 +11,6 @@ import { type Trial, unverified } from './trial.js';
 
 /** How often in a run a batch is halved to find the input that brought a target down. */
 const MOST_HALVINGS = 16;
-export const SIDES = ['a', 'b'] as const;
 const MOST_TURNS = 3;
 
 /** After so many inputs with no noise, an endpoint's are asked once. Noise that shows later is met when confirming. */

@@ -1,4 +1,5 @@
-import { type Arena, SIDES } from './arena.js';
+import { SIDES } from '#core';
+import type { Arena } from './arena.js';
 import { type Generator, type Input, keyOfInput, randomFor, type Stage } from './generator.js';
 import type { Trial } from './trial.js';
 

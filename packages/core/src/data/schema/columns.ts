@@ -3,6 +3,7 @@ import { distinct } from '../../support/collections.js';
 import { digest } from '../../support/digest.js';
 import { listed } from '../../support/text.js';
 import type { Column, ColumnPair } from '../../vocabulary/data.js';
+import { SIDES } from '../../vocabulary/observation.js';
 import { type Expression, heldAs, isCall, isLiteral, NULL, peculiarIn, text } from './expression.js';
 import { type Both, type Change, familyOf, lookupOf, type Remark, type TableSide } from './sides.js';
 import { compareTypes } from './types.js';
@@ -66,7 +67,7 @@ function compareValues(pair: SharedColumn, { a, b }: Both<string[] | undefined>,
 }
 
 function compareExpressions(pair: SharedColumn, sides: Both<TableSide>, part: 'default' | 'generated'): Remark {
-  const [ours, theirs] = (['a', 'b'] as const).map((side) => {
+  const [ours, theirs] = SIDES.map((side) => {
     const found = sides[side].read(pair[side][part] ?? 'NULL');
     if (isCall(found, 'now') && familyOf(pair) === 'date') return sides[side].read('CURRENT_DATE');
     const isList = isCall(found, 'array') && found.args.every(isLiteral);

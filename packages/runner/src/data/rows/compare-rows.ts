@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { addMasked, type Judgement, nothingMasked, plural, type Row, type Side, type TablePair } from '#core';
+import { addMasked, type Judgement, nothingMasked, plural, type Row, SIDES, type Side, type TablePair } from '#core';
 import { expectedIntake, layoutOf, plainIntake, RowJudge, RowTally, rowDifferences } from '#core/rows';
 import { progressOf } from '#player';
 import { MANY_VALUES } from '#store';
@@ -24,7 +24,7 @@ const firstRead = new WeakMap<Snapshot, number>();
 /** Whether `where` or `filter` has left nothing of a table that has rows. */
 async function isEmptied(sides: Sides, sources: Record<Side, Source>, read: number): Promise<boolean> {
   if (read > 0) return true;
-  for (const side of ['a', 'b'] as const)
+  for (const side of SIDES)
     if (sources[side].where !== undefined && (await hasRows(sides[side].snapshot, sources[side].table))) return true;
   return false;
 }

@@ -1,7 +1,7 @@
-import type { Row, Side } from '#core';
+import { type Row, SIDES, type Side } from '#core';
 import { keyOf, packRow, type RowJudge, type RowKey, unpackRow } from '#core/rows';
 import { merge, type Streams } from './merge.js';
-import { type Group, Pile, type Room, SIDES } from './pile.js';
+import { type Group, Pile, type Room } from './pile.js';
 import { type Round, roundsOf, type Sink } from './rounds.js';
 
 /** How many rows may be gone through, in all, in search of the one column in which they differ. */

@@ -1,4 +1,4 @@
-import type { Row, Side } from '#core';
+import { type Row, SIDES, type Side } from '#core';
 import { type RowKey, weightOf } from '#core/rows';
 
 export interface Streams extends Record<Side, AsyncIterable<Row[]>> {
@@ -88,7 +88,7 @@ class Waiting {
 
   flush(): void {
     this.open = this.met > this.rows.a.size + this.rows.b.size;
-    for (const side of ['a', 'b'] as const) {
+    for (const side of SIDES) {
       for (const [key, row] of this.rows[side]) this.how.setAside(side, key, row);
       this.rows[side].clear();
     }

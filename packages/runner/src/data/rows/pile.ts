@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Side } from '#core';
+import { SIDES, type Side } from '#core';
 import type { RowKey } from '#core/rows';
 import { Spill } from '#store';
 
@@ -23,7 +23,6 @@ interface Partition {
 
 const PARTITIONS = 256;
 const WEIGHT_OF_A_LINE = 64;
-export const SIDES = ['a', 'b'] as const;
 
 /** FNV-1a from a seed, with the last step of MurmurHash3. */
 function hashOf(text: string, seed: number): number {

@@ -1,4 +1,4 @@
-import { type Cell, plural, type Row, type Side, textOf } from '#core';
+import { type Cell, plural, type Row, SIDES, type Side, textOf } from '#core';
 import {
   type Gathering,
   keyOf,
@@ -11,7 +11,7 @@ import {
 } from '#core/rows';
 import type { Database, Snapshot } from '#targets';
 import { matchRows } from './match.js';
-import { type Room, SIDES } from './pile.js';
+import type { Room } from './pile.js';
 import { rowsOf, type Source } from './streams.js';
 
 export type Sides = Record<Side, { database: Database; snapshot: Snapshot }>;

@@ -1,11 +1,10 @@
-import { type Family, UserError } from '#core';
+import { type Family, PLAIN_NUMBER, UserError } from '#core';
 import { type Dialect, dialectOf, recordsIn } from './csv-records.js';
 import { type Survey, TIME, widen } from './survey.js';
 
 /** The ways in which files write NULL, outside quotes. */
 const MARKS = ['', '\\N', 'NULL'];
 const QUOTED_EMPTY = '""';
-const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]?\d+)?$/i;
 const ESCAPE = /\\([\\0bfnrtv])/g;
 const ESCAPED: Record<string, string> = { '\\': '\\', 0: '\0', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
@@ -22,7 +21,7 @@ interface Habits {
 }
 
 function familyOf(field: string): Family {
-  if (NUMBER.test(field)) return 'decimal';
+  if (PLAIN_NUMBER.test(field)) return 'decimal';
   if (TIME.test(field)) return 'timestamp';
   if (/^(?:t|f|true|false)$/i.test(field)) return 'boolean';
   if (/^[\\0]{1,2}x[\da-f]*$/i.test(field)) return 'bytes';
