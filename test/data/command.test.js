@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { accept, data, diff, init, report, resolve, show } from 'equiv';
+import { accept, data, diff, report, resolve, show } from 'equiv';
 import { expect, test } from 'vitest';
 import { DATABASE_PASSWORD, database } from '../support/databases.js';
 import { project } from '../support/project.js';
@@ -150,10 +150,30 @@ test('a waiver can name a table, and a move from exports passes the gate on its 
 
 test('init writes a config for two databases with no password in it, and a path in a flag starts from where it is typed', async (context) => {
   const { a, b, folder } = await move(context);
-  await init({ cwd: folder.dir, a: a.address, b: `postgres://shop:${DATABASE_PASSWORD}@127.0.0.1/shop` });
+  const { stdout } = await folder.run([
+    'init',
+    '--a',
+    a.address,
+    '--b',
+    `postgres://shop:${DATABASE_PASSWORD}@127.0.0.1/shop`,
+  ]);
+  expect(stdout.match(/set \w+/g)).toEqual(['set DATABASE_B']);
   expect(folder.read('equiv.config.ts')).toContain('process.env.DATABASE_B ?? "postgres://shop@127.0.0.1/shop"');
   const cwd = join(folder.dir, 'queries');
   symlinkSync(b.file, join(cwd, 'new.db'));
   expect((await data({ cwd, b: 'sqlite:new.db' })).verdict).toBe('pass');
   expect((await diff({ cwd, b: 'sqlite:new.db' })).verdict).toBe('pass');
+});
+
+test('two databases pass the gate on their data alone only where the config says that it has no inputs', async (context) => {
+  const { b, options } = await move(context);
+  const alone = { ...options, config: { ...options.config, inputs: [] } };
+  expect((await report(alone)).verdict).toBe('unproven');
+  await data(options);
+  const { verdict, criteria } = await report(options);
+  expect([verdict, criteria[0].detail]).toEqual(['unproven', expect.stringContaining('set "inputs": []')]);
+  expect((await report(alone)).verdict).toBe('pass');
+  await b.query(ROUND);
+  await data(options);
+  expect((await report(alone)).verdict).toBe('fail');
 });

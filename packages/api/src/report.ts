@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { distinct, shellWord, splitSource } from '#core';
+import { distinct, SIDES, shellWord, splitSource } from '#core';
 import {
   type Facts,
   type GateResult,
@@ -63,6 +63,16 @@ function speller(project: Project, { b, config, evidence = [] }: ReportOptions, 
   };
 }
 
+/** Why no query is to be asked of two stores, if none is. `onlyData` says that the evidence alone names them. */
+function whyDataAlone({ sides, config, goldens }: Project, onlyData: boolean): string | undefined {
+  if (!sides.isOverHttp && SIDES.some((side) => sides.database(side)?.engine === 'exports'))
+    return 'exports answer no query';
+  const areStores = onlyData || (sides.isDatabase('a') && sides.isDatabase('b'));
+  return areStores && config.inputs?.length === 0 && goldens.all.length === 0
+    ? 'the config has no inputs, so no query was examined'
+    : undefined;
+}
+
 /** The gate's result, with the facts that it was judged on. */
 export async function gateOf(
   project: Project,
@@ -99,7 +109,7 @@ export async function gateOf(
         a: databases[0]?.identity,
         rules: project.dataDigest,
         expected: config.data !== undefined || (!config.sharedState && databases.every(Boolean)),
-        alone: databases.some((it) => it?.engine === 'exports') && !project.sides.isOverHttp,
+        alone: whyDataAlone(project, onlyData),
         settings: config.data ?? {},
       },
       watched: (b ?? a)?.watched ?? [],

@@ -25,6 +25,8 @@ export interface InitResult {
   /** The inputs that were already there. */
   inputs: string[];
   kind: SideKind;
+  /** The variables that the config reads, for addresses whose passwords it leaves out. */
+  variables: string[];
   checks: CheckConfig[];
   priority: PriorityCase[];
 }
@@ -80,5 +82,6 @@ export async function init({ cwd = '.', silent = [], ...given }: InitOptions = {
   ] as [string, string][];
   const missing = files.filter(([name]) => !existsSync(join(root, name)));
   for (const [name, text] of missing) writeText(join(root, name), text);
-  return { written: missing.map(([name]) => name), inputs, kind, ...answers };
+  const variables = sides.match(/(?<=process\.env\.)\w+/g) ?? [];
+  return { written: missing.map(([name]) => name), inputs, kind, variables, ...answers };
 }

@@ -64,9 +64,10 @@ export function renderList({ cases, skipped, notices }: ListResult): string[] {
 
 const INPUTS = { http: 'requests', database: 'queries', command: 'cases', module: 'cases' };
 
-export function renderInit({ written, inputs, kind, checks, priority }: InitResult): string[] {
+export function renderInit({ written, inputs, kind, variables, checks, priority }: InitResult): string[] {
   return [
     `Wrote ${written.join(' and ')}.${inputs.length > 0 ? ` Its inputs are ${listed(inputs)}.` : ''}`,
+    ...variables.map((name) => `It holds no password, so set ${name} to that side's whole address.`),
     ...checks.map(({ id }) => `The manual check ${id} holds the gate until: equiv sign ${id} --by "$USER"`),
     ...priority.map(
       (it) =>

@@ -9,8 +9,8 @@ export function dataRuns({ runs }: Pick<Sources, 'runs'>): { run: Run; scope: Da
   return runs.flatMap((run) => recordsOf(run, 'data', DATA_KEY).map(([, scope]) => ({ run, scope })));
 }
 
-/** Whether A's data is all that there is to compare: a side is a folder of exports, which answers no query. */
-export const isDataAlone = (facts: Facts): boolean => facts.data.alone && dataRuns(facts).length > 0;
+/** Whether A's data is all that there is to compare, and has been. */
+export const isDataAlone = (facts: Facts): boolean => facts.data.alone !== undefined && dataRuns(facts).length > 0;
 
 /** Why a run does not count any more. */
 function staleness(run: Run, { data, now, maxAge }: Facts): string | undefined {

@@ -41,8 +41,8 @@ export interface Given {
     rules: string;
     /** Whether the config speaks of data to compare. */
     expected: boolean;
-    /** Whether a side is a folder of exports. */
-    alone: boolean;
+    /** Why it is all that there is to compare, if it is. */
+    alone?: string;
     settings: DataConfig;
   };
   /** The side effects that the config now looks for: see `Target.watched`. */

@@ -1,8 +1,10 @@
 import { distinct, listed, plural, shellWord } from '#core';
-import { isDataAlone } from './data.js';
+import { dataRuns, isDataAlone } from './data.js';
 import type { Criterion, Facts } from './facts.js';
 import type { GoldenCase, Played } from './golden-cases.js';
 import type { SuiteCounts } from './result.js';
+
+const DATA_ALONE = 'To go by the stored data alone, with no queries, set "inputs": [] in the config';
 
 /** A check of shapes alone is no run of the suite. */
 export const latestOf = ({ played }: GoldenCase): Played | undefined =>
@@ -29,9 +31,11 @@ export const testCommand = ({ group }: Facts): string =>
 export function suite(facts: Facts): Criterion {
   const name = 'suite';
   const { cases, unrecorded } = facts;
-  if (isDataAlone(facts)) return { name, verdict: 'pass', detail: 'exports answer no query', unexamined: true };
-  if (facts.goldens.length === 0)
-    return { name, verdict: 'unproven', detail: 'there are no goldens', command: 'equiv record' };
+  if (isDataAlone(facts)) return { name, verdict: 'pass', detail: `${facts.data.alone}`, unexamined: true };
+  if (facts.goldens.length === 0) {
+    const orElse = !facts.overHttp && dataRuns(facts).length > 0 ? `. ${DATA_ALONE}` : '';
+    return { name, verdict: 'unproven', detail: `there are no goldens${orElse}`, command: 'equiv record' };
+  }
   const { matched, accepted, diverged, unverified, missing } = suiteCounts(cases);
   const latest = cases.flatMap((it) => latestOf(it) ?? []);
   const of = (count: number): string => `${count} of ${plural(cases.length, 'case')}`;
