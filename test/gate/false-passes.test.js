@@ -33,3 +33,26 @@ test('a run in which A fails where its golden succeeded does not cover that endp
     detail: expect.stringContaining('GET /orders'),
   });
 });
+
+test('a run against another A earns nothing', async () => {
+  const { b, serveB, checkout } = await simulated(reads('orders'), { ...UNSHADOWED, b: { build: undefined } });
+  const repo = checkout();
+  b.body = () => ({ total: 11 });
+  await diff({ cwd: repo.dir, a: (await serveB()).url });
+  expect(blocking(await repo.gate())).toContain('suite');
+});
+
+test('a finding that only a rule closed is open again once the rule is gone', async () => {
+  const { b, clock, checkout } = await simulated(reads('orders'), UNSHADOWED);
+  const repo = checkout();
+  b.body = ({ url }) => (url.includes('page') ? { total: 11 } : {});
+  repo.write('more.http', reads('orders?page=2'));
+  await diff({ cwd: repo.dir, inputs: ['more.http'] });
+  repo.configure({ rules: [{ at: '$.total', ignore: true, reason: 'for a moment' }] });
+  clock.now += 10_000;
+  await diff({ cwd: repo.dir, inputs: ['more.http'] });
+  expect((await repo.gate()).findings).toEqual([]);
+  repo.configure();
+  await repo.test();
+  expect(blocking(await repo.gate())).toEqual(['findings']);
+});

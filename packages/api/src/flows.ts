@@ -72,5 +72,3 @@ export function narrow<Item extends object>(
     detail: `The groups are ${listed(distinct(cases.map(groupOf)).sort(), 20)}`,
   });
 }
-
-export { unrecorded } from './unrecorded.js';

@@ -28,9 +28,10 @@ import { caseLines, type StoredGolden, shown, slugOf, writeText } from '#store';
 import { addedHeaders } from './added-headers.js';
 import { claim } from './claim.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
-import { narrow, type Selection, unrecorded } from './flows.js';
+import { narrow, type Selection } from './flows.js';
 import { Project, type ProjectOptions } from './project.js';
 import { storedDataOf } from './stored-data.js';
+import { unrecorded } from './unrecorded.js';
 
 export interface InventoryOptions
   extends Pick<ProjectOptions, 'cwd' | 'config' | 'reporter'>,

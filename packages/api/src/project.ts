@@ -35,6 +35,7 @@ import {
 } from '#store';
 import type { Target } from '#targets';
 import { ApiSpecs, specCandidates } from './api-specs.js';
+import { lenientRules } from './lenient-rules.js';
 import { library } from './library.js';
 import { Plugins } from './plugins/plugins.js';
 import { Reporters } from './plugins/reporters.js';
@@ -210,7 +211,7 @@ export class Project {
     mode: Mode,
     b: Pick<Target, 'identity' | 'version'>,
     a?: Pick<Target, 'identity'>,
-  ): Pick<RunRecord, 'mode' | 'target' | 'version' | 'a' | 'keyId' | 'environment' | 'rules'> {
+  ): Pick<RunRecord, 'mode' | 'target' | 'version' | 'a' | 'keyId' | 'environment' | 'rules' | 'lenient'> {
     return {
       mode,
       target: b.identity,
@@ -219,6 +220,7 @@ export class Project {
       keyId: keyIdOf(this.secrets.key()),
       environment: this.config.environment,
       rules: this.rulesDigest,
+      lenient: lenientRules(this.config),
     };
   }
 

@@ -1,28 +1,21 @@
 import { resolve } from 'node:path';
 import { distinct, SIDES, shellWord, splitSource } from '#core';
-import {
-  type Facts,
-  type GateResult,
-  JUNIT_MARK,
-  judgeGate,
-  junitOf,
-  lenientRules,
-  MARKDOWN_MARK,
-  markdownOf,
-} from '#report';
+import { type Facts, type GateResult, JUNIT_MARK, judgeGate, junitOf, MARKDOWN_MARK, markdownOf } from '#report';
 import { type Run, recordsOf, writeText } from '#store';
 import { currentAudit } from './audit.js';
 import { askBuild, askBuildOfA } from './build.js';
 import { checksOf } from './checks.js';
 import { claim } from './claim.js';
 import { contractOf } from './contract.js';
-import { type Selection, unrecorded } from './flows.js';
+import type { Selection } from './flows.js';
 import { writeHtmlReport } from './html-report.js';
 import { statsOf } from './input-cache.js';
+import { lenientRules } from './lenient-rules.js';
 import { missingPriority } from './priority.js';
 import { Project, type ProjectOptions } from './project.js';
 import { addressIn } from './reproduce.js';
 import type { TargetOptions } from './sides.js';
+import { unrecorded } from './unrecorded.js';
 
 export interface ReportOptions extends ProjectOptions, Pick<TargetOptions, 'b'>, Pick<Selection, 'group'> {
   /** Also write the report to this file, as one HTML page. Default: none. */

@@ -6,10 +6,11 @@ import { isSameDatabase, type Target } from '#targets';
 import { BuildWatch, tellOfBuilds } from './build.js';
 import { contractOf, contractOfRedacted } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
-import { type InputOptions, inputFlows, narrow, type Selection, unrecorded } from './flows.js';
+import { type InputOptions, inputFlows, narrow, type Selection } from './flows.js';
 import { missingPriority } from './priority.js';
 import { Project, type ProjectOptions } from './project.js';
 import type { TargetOptions } from './sides.js';
+import { unrecorded } from './unrecorded.js';
 
 export interface TestOptions
   extends ProjectOptions,

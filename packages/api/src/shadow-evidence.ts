@@ -1,6 +1,6 @@
 import type { Reporter } from '#core';
 import type { WriteBoard } from '#proxy';
-import { lenientRules, runsAbout, standingDivergences } from '#report';
+import { runsAbout, standingDivergences } from '#report';
 import { EvidenceWriter, endOf, recordsOf } from '#store';
 import type { Target } from '#targets';
 import type { BuildWatch } from './build.js';
@@ -16,8 +16,7 @@ async function openWriter(project: Project, a: Target, b: Target, report: Report
   const ledger = project.ledger();
   const store = await project.openEvidence();
   const { runs } = runsAbout((await store.read()).runs, { b: b.identity }, config.gate?.environments);
-  const head = { ...project.runHead('shadow', b, a), lenient: lenientRules(config) };
-  const writer = new EvidenceWriter(store, head, report);
+  const writer = new EvidenceWriter(store, project.runHead('shadow', b, a), report);
   for (const { divergence } of standingDivergences(runs, ledger, goldens.all)) writer.log.watch(divergence);
   return writer;
 }

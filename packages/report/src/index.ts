@@ -6,7 +6,6 @@ export { runsAbout } from './gate/counted-runs.js';
 export type { Facts } from './gate/facts.js';
 export { judgeGate } from './gate/gate.js';
 export { knownEndpoints } from './gate/known-endpoints.js';
-export { lenientRules } from './gate/lenient-rules.js';
 export type * from './gate/result.js';
 export { DOCUMENT_MARK, inventoryDocument } from './inventory/document/document.js';
 export type { LocatedGolden } from './inventory/exchanges.js';

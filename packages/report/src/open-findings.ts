@@ -61,11 +61,15 @@ function rerunsOf(runs: readonly Run[]): Map<string, (Rerun & { input: string })
   return groupBy(judged, ({ input }) => input);
 }
 
-/** The divergences that are neither accepted, resolved nor shown to be fixed. Age closes none. */
+/**
+ * The divergences that are neither accepted, resolved nor shown to be fixed. Age closes none.
+ * `lenient` has the digests of the rules that now let something pass.
+ */
 export function standingDivergences(
   runs: readonly Run[],
   ledger: Ledger,
   goldens: readonly StoredGolden[],
+  lenient: readonly string[] = runs.at(-1)?.head.lenient ?? [],
 ): Standing[] {
   let steps: Map<string, Step[]> | undefined;
   const reruns = rerunsOf(runs);
@@ -75,6 +79,10 @@ export function standingDivergences(
     ),
     ([key]) => key,
   );
+
+  /** A match may be due to a rule that was added after the divergence, and then shows nothing once that rule is gone. */
+  const stillTells = ({ head }: Run, shownIn: Run): boolean =>
+    head.lenient?.every((rule) => lenient.includes(rule) || shownIn.head.lenient?.includes(rule)) ?? true;
 
   /** A golden may have been recorded on other data than live traffic met. */
   function goldenCouldShow(input: string, divergence: DivergenceRecord): boolean {
@@ -94,6 +102,7 @@ export function standingDivergences(
     // A later run speaks for the input: if it still differs, that run's own record stands in this one's place.
     const speaks = ({ run, flow, status }: Rerun): boolean =>
       run !== shownIn &&
+      stillTells(run, shownIn) &&
       // `equiv resolve` keeps only the replays that diverged, which close nothing.
       run.head.mode !== 'resolve' &&
       // A check of shapes alone says nothing of what a comparison found.
@@ -119,14 +128,20 @@ export function standingDivergences(
     return (retrials.get(retrialKey(witness.input, divergence)) ?? []).some(
       ([, run, { last, since, count, build }]) => {
         const anew = (run !== shownIn && startOf(run) >= lastShown) || (build !== undefined && build !== witness.build);
-        return count > 0 && last >= lastShown && (anew || (count >= TELLING_STREAK && since >= witness.time));
+        return (
+          stillTells(run, shownIn) &&
+          count > 0 &&
+          last >= lastShown &&
+          (anew || (count >= TELLING_STREAK && since >= witness.time))
+        );
       },
     );
   }
 
-  const isResolved = resolvedIn(runs);
-  return runs.flatMap((run) =>
-    recordsOf(run, 'divergence').flatMap(([key, divergence]): Standing[] => {
+  const resolving = runs.filter(({ head }) => head.mode === 'resolve');
+  return runs.flatMap((run) => {
+    const isResolved = resolvedIn(resolving.filter((it) => stillTells(it, run)));
+    return recordsOf(run, 'divergence').flatMap(([key, divergence]): Standing[] => {
       const live = run.head.mode === 'shadow';
       // A priority case stands apart, since it has acceptances of its own.
       const parts = groupBy(divergence.witnesses, (it) =>
@@ -142,8 +157,8 @@ export function standingDivergences(
         const count = live ? divergence.count : repeats + witnesses.length;
         return [{ run, key, divergence: { ...divergence, witnesses, count }, open, priority }];
       });
-    }),
-  );
+    });
+  });
 }
 
 /** Gives the id of a finding that stands, from its digest. */

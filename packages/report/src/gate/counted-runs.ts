@@ -80,11 +80,19 @@ export function countedRuns(
 
   const doubtOf = (run: Run): string | undefined => {
     if (endOf(run) > now + CLOCK_TOLERANCE) return 'dated in the future. Check the clocks';
+    const { environment: where, a: asked, mode } = run.head;
+    if (where !== undefined && environments.includes(where)) return undefined;
     // One address may stand for another service in each environment.
-    const where = run.head.environment;
-    return where === undefined || [environment ?? where, ...environments].includes(where)
-      ? undefined
-      : `in the environment ${where}, which "gate.environments" does not list`;
+    if (where !== undefined && where !== (environment ?? where))
+      return `in the environment ${where}, which "gate.environments" does not list`;
+    // It may be another copy of B. An A that equiv runs itself says nothing of where the deployed one is.
+    const isOtherA =
+      mode !== 'data' &&
+      configuredA !== undefined &&
+      !isRunHere(configuredA) &&
+      asked !== undefined &&
+      !isSame(asked, configuredA);
+    return isOtherA ? `with ${asked} as A, which is not the config's` : undefined;
   };
   for (const [doubt, runs] of groupBy([...counted], doubtOf))
     if (doubt) notices.push(`Only the divergences count of ${plural(runs.length, 'run')} ${doubt}`);

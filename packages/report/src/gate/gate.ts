@@ -51,7 +51,7 @@ function factsOf(sources: Sources): Facts {
     settingsAt: () => sources.settings,
     known,
     cases: goldenCases(sources),
-    standing: standingDivergences(sources.runs, sources.ledger, sources.goldens),
+    standing: standingDivergences(sources.runs, sources.ledger, sources.goldens, sources.lenient),
     traffic: countedTraffic(sources, known),
   };
 }

@@ -46,7 +46,7 @@ export interface RunRecord {
   rules: string;
   /** By endpoint: the digest of the contract that B's answers were checked against. */
   contract?: Record<string, string>;
-  /** For live traffic: a digest of each of the user's rules that let something pass. */
+  /** A digest of each of the user's rules that let something pass. */
   lenient?: string[];
   /** From when to when it was running. The last ends at its latest sign of life. */
   spans: [from: number, to: number][];
