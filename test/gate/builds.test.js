@@ -58,7 +58,7 @@ test('a command target is held to the build that a command prints', async () => 
   const command = [process.execPath, '-p', '1'];
   const repo = project({
     VERSION: '1.0',
-    'equiv.config.json': { a: { command }, b: { command, build: { command: PRINT } } },
+    'equiv.config.json': { a: { command: [...command, 'old'] }, b: { command, build: { command: PRINT } } },
   });
   await record({ cwd: repo.dir, cases: [{ args: [] }] });
   await runSuite({ cwd: repo.dir });

@@ -1,7 +1,7 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import type { Audit, Offender } from '../audit/model.js';
 import { type Content, html } from './markup.js';
-import { capital, empty, figure, figures, note, table } from './parts.js';
+import { capital, empty, figures, note, table } from './parts.js';
 
 function escapesOf({ escapes: [first], count }: Offender): Content {
   return html`${first?.summary}<small>${plural(count, 'change')} in all</small>`;

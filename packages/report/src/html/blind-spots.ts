@@ -1,10 +1,21 @@
-import { addMasked, distinct, groupBy, listed, type NoiseRule, nothingMasked, plural, type Rule, totalOf } from '#core';
+import {
+  addMasked,
+  distinct,
+  figure,
+  groupBy,
+  listed,
+  type NoiseRule,
+  nothingMasked,
+  plural,
+  type Rule,
+  totalOf,
+} from '#core';
 import { type FlowRecord, recordsOf } from '#store';
 import { writesOf } from '../gate/effects.js';
 import type { Facts } from '../gate/facts.js';
 import { watchWords } from '../watched.js';
 import { type Content, html } from './markup.js';
-import { capital, empty, figure, figures, fold, note, table } from './parts.js';
+import { capital, empty, figures, fold, note, table } from './parts.js';
 
 /** Each golden's latest run, so that a suite which runs daily counts once. */
 function latestFlows({ runs }: Facts): FlowRecord[] {

@@ -1,7 +1,7 @@
-import { formatDuration, totalOf } from '#core';
+import { figure, formatDuration, totalOf } from '#core';
 import { mergeSlots, type Slot, type TimelineRecord, widerStep } from '#store';
 import { html, type Markup } from './markup.js';
-import { figure, fold, moment, table } from './parts.js';
+import { fold, moment, table } from './parts.js';
 
 const MOST_BARS = 96;
 const FEWEST_BARS = 12;

@@ -1,6 +1,17 @@
-import { clip, type DifferenceKind, distinct, type Finding, groupBy, isCall, listed, plural, spreadOf } from '#core';
+import {
+  clip,
+  type DifferenceKind,
+  distinct,
+  type Finding,
+  figure,
+  groupBy,
+  isCall,
+  listed,
+  plural,
+  spreadOf,
+} from '#core';
 import { type Content, escapeText, html, Markup } from './markup.js';
-import { capital, command, empty, figure, fold, note } from './parts.js';
+import { capital, command, empty, fold, note } from './parts.js';
 import { blocksOf } from './rows.js';
 import type { FindingSample } from './samples.js';
 import { sideBySide } from './side-by-side.js';

@@ -1,8 +1,8 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import type { EndpointResult, GroupResult } from '../gate/result.js';
 import { progressOf, totalsOf, worstFirst } from '../render/progress.js';
 import { type Content, html, type Markup } from './markup.js';
-import { badge, type Column, capital, empty, figure, fold, meter, note, table } from './parts.js';
+import { badge, type Column, capital, empty, fold, meter, note, table } from './parts.js';
 
 function gauge(done: number, all: number): Markup {
   return html`<span class="gauge">${meter(done / all, done >= all ? 'pass' : 'b')}${figure(done)} of ${figure(all)}</span>`;

@@ -1,7 +1,7 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import type { Latencies, Latency } from '../latency.js';
 import { type Content, html } from './markup.js';
-import { type Column, empty, figure, fold, meter, note, table } from './parts.js';
+import { type Column, empty, fold, meter, note, table } from './parts.js';
 
 const WORDS: Partial<Record<string, string>> = { p50: 'Median', p95: '95th percentile', p99: '99th percentile' };
 const IN_SIGHT = 6;

@@ -1,10 +1,8 @@
-import type { Verdict } from '#core';
+import { figure, type Verdict } from '#core';
 import { type Content, html, type Markup } from './markup.js';
 
 /** The most rows of a table or items of a list. */
 const MOST = 500;
-
-export const figure = (count: number): string => count.toLocaleString('en');
 
 /** A share that is neither none nor all never rounds to either. */
 export function percent(share: number): string {

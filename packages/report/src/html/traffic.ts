@@ -1,9 +1,9 @@
-import { totalOf } from '#core';
+import { figure, totalOf } from '#core';
 import { type Run, recordsOf } from '#store';
 import type { GateResult } from '../gate/result.js';
 import { trafficChart } from './chart.js';
 import { type Content, html } from './markup.js';
-import { empty, figure, figures, note, percent } from './parts.js';
+import { empty, figures, note, percent } from './parts.js';
 
 export function trafficSection({ confidence, group }: GateResult, runs: readonly Run[], live: boolean): Content {
   if (!live) return empty('Only an HTTP service has live traffic to shadow. For this B, the suite is the evidence.');

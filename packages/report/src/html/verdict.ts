@@ -1,9 +1,9 @@
-import { plural } from '#core';
+import { figure, plural } from '#core';
 import type { Criterion, GateResult } from '../gate/result.js';
 import { headlineOf } from '../render/headline.js';
 import { totalsOf } from '../render/progress.js';
 import { type Content, html, type Markup } from './markup.js';
-import { badge, capital, command, figure, figures, moment, note, type State } from './parts.js';
+import { badge, capital, command, figures, moment, note, type State } from './parts.js';
 
 /** For a reader who does not know equiv: what each criterion is about, what it asks, and the section that says more. */
 const GLOSSES: Partial<Record<string, [noun: string, question: string, section?: string]>> = {
