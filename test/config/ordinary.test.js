@@ -62,7 +62,7 @@ test.for([
   ['equiv.config.ts', 'const config = { redact: [] };', /^equiv\.config\.ts: the config exports nothing/],
   ['equiv.config.json', '{ "redact": ["$.a"],\n"redact": ["$.b"] }', /^equiv\.config\.json:2: redact is set twice/],
   ['equiv.config.TS', 'export default {}', /^equiv\.config\.TS: .* has to be in lower case/],
-  ['equiv.config.json', Buffer.from('\uFEFF{}', 'utf16le'), /^equiv\.config\.json: the file is not UTF-8/],
+  ['equiv.config.json', Buffer.from('\uFEFF{}', 'utf16le'), /^equiv\.config\.json:1: the file is not UTF-8/],
   [
     'equiv.config.json',
     '{ "gate":\r\n\r\n{ "maxAge": "1M" } }',

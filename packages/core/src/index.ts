@@ -75,7 +75,15 @@ export { measuresTime, shareNoise } from './noise/share.js';
 export { type Doubt, FEWEST_TELLING, isDuration, MOST_SAMPLES, mayHoldDuration } from './noise/spread.js';
 export { parsePlace } from './places/place.js';
 export { descend, eachAttached, itemsAt, PlaceTree, select } from './places/place-tree.js';
-export { EVERY, fieldName, generalPath, isDataKey, printGeneralPlace, printPlace } from './places/print.js';
+export {
+  EVERY,
+  fieldName,
+  generalPath,
+  isDataKey,
+  printGeneralPlace,
+  printPlace,
+  withoutIndexes,
+} from './places/print.js';
 export {
   type Credential,
   credentialsIn,

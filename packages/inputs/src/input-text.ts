@@ -82,7 +82,7 @@ export class InputText {
       if (statSync(this.path).size > LARGEST_FILE) throw this.tooLarge();
       const bytes = readFileSync(this.path);
       const plain = this.packed ? gunzipSync(bytes, { maxOutputLength: LARGEST_FILE }) : bytes;
-      return textOfFile(plain, this.place);
+      return textOfFile(plain, () => this.place);
     });
     return this.whole;
   }

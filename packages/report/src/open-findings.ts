@@ -23,7 +23,7 @@ import {
   startOf,
   type Witness,
 } from '#store';
-import { dataRuns } from './gate/data.js';
+import { dataRuns } from './data-runs.js';
 import { resolvedIn } from './resolutions.js';
 
 /** A divergence, with those of its differences that still count against B. */

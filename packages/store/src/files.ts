@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
-import { jsonc, messageOf, UserError, withinLimits } from '#core';
+import { jsonc, lineAt, messageOf, textOfFile, UserError, withinLimits } from '#core';
 
 /** A path as messages show it. */
 export const shown = (path: string): string => relative(process.cwd(), path) || '.';
@@ -9,22 +9,14 @@ export const shown = (path: string): string => relative(process.cwd(), path) || 
 /** Whether Windows keeps a name for a device, whatever extension follows it. */
 export const isDeviceName = (name: string): boolean => /^(?:con|prn|aux|nul|com\d|lpt\d)$/i.test(name);
 
-const UTF8 = new TextDecoder('utf-8', { fatal: true });
-
 export function readText(path: string): string {
   try {
-    return UTF8.decode(readFileSync(path));
+    return textOfFile(readFileSync(path), () => shown(path));
   } catch (error) {
-    if (error instanceof TypeError)
-      throw new UserError('the file is not UTF-8 text', {
-        place: shown(path),
-        detail: 'Save it with the UTF-8 encoding',
-      });
+    if (error instanceof UserError) throw error;
     throw new UserError(`the file cannot be read: ${messageOf(error)}`, { place: shown(path) });
   }
 }
-
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
 /** Parses a JSON file that people may have edited or merged. Comments and trailing commas are allowed. */
 export function parseJsonFile(text: string, path: string): unknown {

@@ -16,6 +16,9 @@ export function generalPath(path: readonly Key[]): Key[] {
   return path.map((key) => (typeof key === 'number' || isDataKey(key) ? EVERY : key));
 }
 
+/** A written place with `[*]` for each index. */
+export const withoutIndexes = (place: string): string => place.replace(/\[\d+\]/g, '[*]');
+
 function jsonStep(key: Key): string {
   if (typeof key === 'number') return key === EVERY ? '[*]' : `[${key}]`;
   return NAME.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;

@@ -103,8 +103,8 @@ export const notUtf8 = (place: string): UserError =>
   });
 
 /** The text of a user's file, without its byte order mark. A zero byte is valid UTF-8, but only UTF-16 and binary files have one. */
-export function textOfFile(bytes: Buffer, file: string): string {
+export function textOfFile(bytes: Buffer, nameOf: () => string): string {
   const text = UTF8.decode(bytes);
   if (isUtf8(bytes) && !bytes.includes(0)) return text;
-  throw notUtf8(`${file}:${lineAt(text, text.search(/[\0\ufffd]/))}`);
+  throw notUtf8(`${nameOf()}:${lineAt(text, text.search(/[\0\ufffd]/))}`);
 }

@@ -1,13 +1,9 @@
 import { distinct, formatDuration, groupBy, listed, plural, shellWord, tableEndpoint } from '#core';
-import { type CaseRow, DATA_KEY, type DataRecord, type DivergenceRecord, endOf, type Run, recordsOf } from '#store';
-import type { Criterion, Facts, Sources } from './facts.js';
+import { type CaseRow, type DivergenceRecord, endOf, type Run, recordsOf } from '#store';
+import { dataRuns } from '../data-runs.js';
+import type { Criterion, Facts } from './facts.js';
 
 const name = 'data';
-
-/** The runs of `equiv data`, oldest first, each with what it covered. */
-export function dataRuns({ runs }: Pick<Sources, 'runs'>): { run: Run; scope: DataRecord }[] {
-  return runs.flatMap((run) => recordsOf(run, 'data', DATA_KEY).map(([, scope]) => ({ run, scope })));
-}
 
 /** Whether A's data is all that there is to compare, and has been. */
 export const isDataAlone = (facts: Facts): boolean => facts.data.alone !== undefined && dataRuns(facts).length > 0;

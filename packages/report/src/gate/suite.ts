@@ -1,5 +1,6 @@
 import { distinct, listed, plural, shellWord } from '#core';
-import { dataRuns, isDataAlone } from './data.js';
+import { dataRuns } from '../data-runs.js';
+import { isDataAlone } from './data.js';
 import type { Criterion, Facts } from './facts.js';
 import type { GoldenCase, Played } from './golden-cases.js';
 import type { SuiteCounts } from './result.js';

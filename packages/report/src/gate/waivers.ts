@@ -1,6 +1,6 @@
 import { dayOf, distinct, type GateConfig, listed, tableEndpoint, type Waiver } from '#core';
+import { dataRuns } from '../data-runs.js';
 import type { Judge } from './criteria.js';
-import { dataRuns } from './data.js';
 import { type Criterion, type Facts, narrowed } from './facts.js';
 import { isBucket } from './known-endpoints.js';
 import type { AppliedWaiver } from './result.js';

@@ -1,16 +1,14 @@
-import { canonical } from '#core';
+import { canonical, withoutIndexes } from '#core';
 import { type Exchange, isPlain, type Recording } from './exchanges.js';
 import { leavesOf } from './leaves.js';
 import type { Handover } from './model.js';
-
-const general = (place: string): string => place.replace(/\[\d+\]/g, '[*]');
 
 /** Each text of a request that could hold a placeholder, by its place. */
 function textsOf(exchange: Exchange): [at: string, text: string][] {
   const { request, ask } = exchange;
   if (request.url.startsWith('{{')) return [['the URL', request.url]];
   return [
-    ...[...leavesOf(exchange)].map(([at, value]): [string, string] => [general(at), canonical(value)]),
+    ...[...leavesOf(exchange)].map(([at, value]): [string, string] => [withoutIndexes(at), canonical(value)]),
     ...[...ask.credentials].map(([carrier, value]): [string, string] => [carrier.replace(/ ([^:]*).*/, ':$1'), value]),
     ['body', ask.body?.value === undefined ? (request.body ?? '') : ''],
   ];
@@ -25,7 +23,7 @@ export function handoversOf(exchanges: readonly Exchange[], recording: Recording
     for (const [at, text] of textsOf(exchange))
       for (const { maker } of recording.placeholdersIn(text)) {
         if (!maker) continue;
-        const from = { endpoint: maker.exchange.endpoint, at: general(maker.at), shownBy: maker.exchange.cited };
+        const from = { endpoint: maker.exchange.endpoint, at: withoutIndexes(maker.at), shownBy: maker.exchange.cited };
         const key = JSON.stringify([from.endpoint, from.at, endpoint, at]);
         if (!found.has(key)) found.set(key, { from, to: { endpoint, at }, random: maker.random, shownBy: cited });
       }

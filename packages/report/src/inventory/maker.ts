@@ -1,4 +1,4 @@
-import { canonical, readSource, type Source } from '#core';
+import { canonical, readSource, type Source, withoutIndexes } from '#core';
 import type { Exchange, Recording } from './exchanges.js';
 import { leavesOf } from './leaves.js';
 
@@ -21,6 +21,6 @@ export function makerOf(exchange: Exchange, source: Source, recording: Recording
   if (earlier) return earlier;
   const isId = view && value !== undefined && source.after !== undefined && readSource(view, { at: '$.id' }) === value;
   const at = isId ? '$.id' : source.at;
-  const general = at.replace(/\[\d+\]/g, '[*]');
+  const general = withoutIndexes(at);
   return { exchange, at, value, random: step.noise.some((rule) => rule.at === at || rule.at === general) };
 }

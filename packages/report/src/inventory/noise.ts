@@ -1,4 +1,4 @@
-import { clip, DERIVED_HEADERS, distinct, groupBy, type NoiseRule } from '#core';
+import { clip, DERIVED_HEADERS, distinct, groupBy, type NoiseRule, withoutIndexes } from '#core';
 import type { Respell } from './display.js';
 import type { Exchange } from './exchanges.js';
 import type { NoiseFacts } from './model.js';
@@ -41,7 +41,7 @@ const isTelling = (rule: NoiseRule): boolean => !claimOf(rule) && !DERIVED_HEADE
 
 function generalPlace(rule: NoiseRule): string {
   const place = 'nameVaries' in rule ? rule.at.replace(/(?:\.[^.[]*|\["(?:[^"\\]|\\.)*"\])$/, '[*]') : rule.at;
-  return place.replace(/\[\d+\]/g, '[*]');
+  return withoutIndexes(place);
 }
 
 /** What A varies from one call to the next: each place and kind once, the most widespread first. */

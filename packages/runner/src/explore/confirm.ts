@@ -1,4 +1,4 @@
-import type { CaseEvent, Difference, DifferenceKind } from '#core';
+import { type CaseEvent, type Difference, type DifferenceKind, withoutIndexes } from '#core';
 import type { Arena, Manner } from './arena.js';
 import type { Input, Stage } from './generator.js';
 import { findingsIn, type Trial, unverified } from './trial.js';
@@ -13,7 +13,7 @@ const FICKLE = 'it differed at times and matched at others, by chance or by what
 
 /** Whether the noise that was learned at last accounts for a difference seen before. */
 function isNoise({ at }: Difference, event: CaseEvent): boolean {
-  const general = (place: string): string => place.replace(/\[\d+\]/g, '[*]').replace(/^(?:body|stdout|value)$/, '$');
+  const general = (place: string): string => withoutIndexes(place).replace(/^(?:body|stdout|value)$/, '$');
   const [own, { noise }] = [general(at), event.sample()];
   return noise.some((rule) => general(rule.at).startsWith(own) || own.startsWith(general(rule.at)));
 }

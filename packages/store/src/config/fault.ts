@@ -1,5 +1,4 @@
-import { jsonc } from '#core';
-import { lineAt } from '../files.js';
+import { jsonc, lineAt } from '#core';
 
 /** What is wrong with a config, and the keys that lead there. */
 export interface Fault {
