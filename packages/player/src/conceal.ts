@@ -13,8 +13,7 @@ export function conceal(tracks: readonly Track[], setup: Setup, targetHasCredent
     const requests = flow.cases.map(({ request }) => request);
     return redactor.name(flow.cases.some((item) => 'observation' in item) ? requests : redactor.renamed(requests));
   });
-  for (const { trails, redactor } of tracks)
-    redactor.notice(trails.flatMap(({ samples }) => samples.map(({ observation }) => observation)));
+  for (const track of tracks) track.notice();
   if (setup.vault.places.entries.length > 0)
     for (const [at, { trails, redactor }] of tracks.entries()) cleanSamples(trails, redactor, named[at]);
   for (const [at, track] of tracks.entries()) {

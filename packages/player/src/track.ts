@@ -85,8 +85,16 @@ export class Track {
     return made || headerOf(this.trails[index]?.sent?.headers ?? [], 'cookie') !== undefined;
   }
 
+  /** Learns the secrets in its samples. */
+  notice(): void {
+    const observationsOf = ({ samples }: Trail): Observation[] => samples.map(({ observation }) => observation);
+    this.redactor.notice(this.trails.flatMap(observationsOf));
+    this.redactor.noticeHandedOut(this.script.flow.cases, (index) => observationsOf(this.trails[index] as Trail));
+  }
+
   /** Each case with the noise that its own samples show. */
   learn(): Learning[] {
+    this.notice();
     const cleaned = cleanSamples(
       this.trails,
       this.redactor,

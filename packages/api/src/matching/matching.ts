@@ -88,6 +88,7 @@ export class Matching {
     const given = await observationFor(received, step.observation);
     const raw = given.kind === 'answer' ? { ...given, formats: vault.formats } : given;
     const redactor = new Redactor(vault, secrets).adopt(golden.cases.map(({ request }) => request));
+    redactor.noticeHandedOut(golden.cases, (index) => (golden.cases[index] === step ? [raw] : []));
     const origins = originsOf(received, ...(golden.origin ? [golden.origin] : []));
     return (golden.redacted ?? []).reduce(
       (clean, places) => redactor.hide(clean, [step.request], vault.placesOf(places)),

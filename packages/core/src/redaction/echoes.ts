@@ -29,7 +29,8 @@ const PIECE = { length: 6, step: 3 };
 const REACH = 96;
 const BASE64_SIGN = /[\w+/-]/;
 
-const isWords = (text: string): boolean =>
+/** Whether a text is only words and numbers, with signs between them. */
+export const isWords = (text: string): boolean =>
   text.split(/[^\p{L}\d]+/u).every((word) => /^(?:\p{Lu}?\p{Ll}*|\p{Lu}+|\d+)$/u.test(word));
 
 /** A short plain word is replaced only where it stands as a secret: elsewhere it is likelier to be just that word. */

@@ -1,16 +1,24 @@
-import { disjoint } from '../support/text.js';
+import { disjoint, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
 import { besidePlaceholders } from './by-name.js';
+import { isWords } from './echoes.js';
 import { type FoundSecret, findSecrets } from './find-secrets.js';
 import { isMessage, isSecretName, isSecretValue } from './secret-names.js';
+
+/** Where to go after the login, say. As a secret, it would take that path out of every request and page. */
+const isPlainAddress = (text: string): boolean =>
+  /^"?(?:https?:\/)?\//.test(text) && isWords(text.replace(/\bv\d+\b/g, '')) && findSecrets(text).length === 0;
 
 function inCookies(value: string, onlyFirst: boolean): FoundSecret[] {
   const pairs = [...value.matchAll(/(?:^|;)\s*([^=;\s]+)=\s*([^;]+)/dg)].slice(0, onlyFirst ? 1 : undefined);
   return pairs.flatMap(({ 1: name = '', 2: text = '', indices }) => {
     const [start = 0, end = 0] = indices?.[2] ?? [];
+    const plain = percentDecode(text);
+    if (isPlainAddress(plain)) return [];
     const telling =
       /sess|sid|token|auth|jwt|[cx]srf|remember|login|ident|key|secret|pass/i.test(name) ||
-      looksRandom(text) ||
+      // Escapes make words look jumbled.
+      (looksRandom(text) && (plain === text || !isWords(plain))) ||
       text.length >= 32;
     return telling && text !== 'deleted' && isSecretValue(name, text) ? [{ start, end, name, value: text }] : [];
   });

@@ -9,6 +9,7 @@ import { mapAnswer, type Text, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
 import { type FoundSecret, mayHoldSecrets } from './find-secrets.js';
+import { type Asking, handedOut } from './handed-out.js';
 import { leavesIn, secretsInCalls } from './in-calls.js';
 import { secretsInAnswer } from './in-headers.js';
 import { dataMark, keyedDigest, MARK, secretMark } from './marks.js';
@@ -108,6 +109,12 @@ export class Redactor extends RequestRedactor {
     this.noticeEach(observations, read);
     for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
     this.hints.clear();
+  }
+
+  /** Learns the credentials that a flow's answers hand out under other names. `observationsOf` takes a case's index. */
+  noticeHandedOut(cases: readonly Asking[], observationsOf: (index: number) => readonly Observation[]): void {
+    for (const value of handedOut(cases, observationsOf))
+      this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
   }
 
   /** True only if there is no secret in some decoded observations. It is much quicker than `notice`, and false says nothing. */

@@ -49,8 +49,11 @@ export class Censor {
     const [redacted = request] = redactor.requests([asTemplate(request)]);
     return {
       request: redacted,
-      clean: (observation) =>
-        redactor.hide(redactor.observations([observation], this.originsFor(request)), [request])[0] as Observation,
+      clean: (observation) => {
+        redactor.noticeHandedOut([{ request }], () => [observation]);
+        const observations = redactor.observations([observation], this.originsFor(request));
+        return redactor.hide(observations, [request])[0] as Observation;
+      },
     };
   }
 }
