@@ -1,8 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { diff, record, shadow, show, test as testB } from 'equiv';
 import { expect, test } from 'vitest';
+import { different, expectVerdicts, same } from '../support/pairs.js';
 import { project, reads } from '../support/project.js';
-import { json, serve } from '../support/server.js';
+import { json, reply, serve } from '../support/server.js';
 
 const inputs = ['cases.http'];
 
@@ -46,4 +47,15 @@ test('of a long body, the evidence keeps the part that differs', async () => {
   expect((await show({ cwd, finding: findings[0].id })).samples).toMatchObject([
     { a: { body: expect.stringMatching(/^….*"kept"/) }, b: { body: expect.stringContaining('"lost"') } },
   ]);
+});
+
+test("a side's own origin is the same in a document that a page has inline, and the rest of that is compared", async () => {
+  const page =
+    (name) =>
+    ({ origin }) =>
+      reply(
+        'text/html',
+        `<link href="data:application/json;base64,${btoa(JSON.stringify({ name, start: `${origin}/` }))}">`,
+      );
+  await expectVerdicts([same('manifest', page('shop')), different('renamed', page('shop'), page('store'))]);
 });

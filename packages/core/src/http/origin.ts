@@ -9,6 +9,9 @@ export const OWN_ORIGIN = `http://${OWN_HOST}`;
 
 const slashesEscaped = (text: string): string => text.replaceAll('/', '\\/');
 const SPELLINGS: ((text: string) => string)[] = [String, slashesEscaped, percentEncode];
+/** A document that a page has inline, such as its manifest. */
+const INLINE_TEXT =
+  /(data:(?:text\/[\w.+-]{1,40}|[\w/.+-]{1,60}(?:json|xml))(?:;charset=[\w-]{1,20})?;base64,)([A-Za-z\d+/]+={0,2})/g;
 
 /**
  * A's origin if B may take it over at the cutover, so that B may name it already: a domain name on its usual port.
@@ -55,6 +58,16 @@ export class OwnOrigins {
   }
 
   replace(text: string): string {
+    const plain = this.inPlain(text);
+    if (!plain.includes(';base64,')) return plain;
+    return plain.replace(INLINE_TEXT, (whole, lead: string, coded: string) => {
+      const inner = Buffer.from(coded, 'base64').toString('latin1');
+      const replaced = this.inPlain(inner);
+      return replaced === inner ? whole : lead + Buffer.from(replaced, 'latin1').toString('base64');
+    });
+  }
+
+  private inPlain(text: string): string {
     if (!this.hostnames.some((hostname) => text.includes(hostname))) return text;
     return text.replace(this.pattern, (found) => this.spellings.get(found) ?? found);
   }
