@@ -1,6 +1,6 @@
 import { diff, record, test as testB } from 'equiv';
 import { expect, test } from 'vitest';
-import { shadowed } from '../support/live.js';
+import { proxyIn, shadowed } from '../support/live.js';
 import { project } from '../support/project.js';
 import { randomBytes } from '../support/random.js';
 import { json, serve } from '../support/server.js';
@@ -68,6 +68,34 @@ test("the proxy's evidence holds no token that a login calls a key", async () =>
   const stored = repo.everything();
   expect(stored).toContain('REDACTED-hex-');
   expect([...a.issued, ...b.issued].filter((it) => stored.includes(it))).toEqual([]);
+});
+
+/** A proxy that starts from the goldens of an A that was played twice, so that its writes have learned noise. */
+async function proxyAfterRecording(cases, side) {
+  const [a, b] = [await serve(side()), await serve(side())];
+  const config = { a: { url: a.url, reset: 'exit 0', writes: true }, b: { url: b.url, writes: true } };
+  const repo = project({ 'cases.http': cases, 'equiv.config.json': config });
+  await record({ cwd: repo.dir, inputs: ['cases.http'] });
+  return proxyIn(repo);
+}
+
+test('live traffic matches where only a golden can tell that a value is a secret', async () => {
+  const proxy = await proxyAfterRecording(flow('/grants', `\nX-Api-Key: ${MADE}`), () => issuer('handle'));
+  expect(await proxy.outcomeOf('POST', '/grants')).toBe('matched');
+});
+
+test("the clocks in one user's recorded JWT are known in another user's", async () => {
+  const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
+  let lag = 0;
+  const side = () => {
+    const late = lag++;
+    return ({ body }) => {
+      const claims = { name: JSON.parse(body).user, nbf: Math.floor(Date.now() / 1000) + 2 * late };
+      return json({ token: `${part({ alg: 'HS256' })}.${part(claims)}.${randomBytes(32).toString('base64url')}` });
+    };
+  };
+  const proxy = await proxyAfterRecording('POST {{base}}/login\n\n{"user": "ann"}\n', side);
+  expect(await proxy.outcomeOf('POST', '/login', { body: { user: 'dan' } })).toBe('matched');
 });
 
 const setting = (cookie) => serve(() => json({}, { headers: [['Set-Cookie', cookie]] }));

@@ -30,7 +30,8 @@ function sentAsSecrets({ request }: Asking): string[] {
   const filled = fillRequest({ ...request, packing: undefined }, (name) => standIn(names.indexOf(name))) as HttpRequest;
   const secrets = new Set<string>();
   mapRequest(filled, (text, _, header) => {
-    for (const { value } of secretsIn(text, header)) secrets.add(value);
+    // What a path holds after `/confirm/`, say, is as often an id.
+    for (const { name, value } of secretsIn(text, header)) if (name !== 'path-token') secrets.add(value);
     return text;
   });
   return names.filter((_, index) => secrets.has(standIn(index)));

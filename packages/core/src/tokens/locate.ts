@@ -26,6 +26,9 @@ export function locate(
 /** Digits and long runs are left out of a context: they may be data that changes, or the tail of a secret. */
 function contextBefore(text: string, from: number, start: number): string {
   const lead = text.slice(Math.max(from, start - CONTEXT), start);
+  // The claim before this one, in a JWT's mark, may be one user's.
+  const [claim] = /![\w-]+=$/.exec(lead) ?? [];
+  if (claim) return claim;
   const plain = lead.replace(/^.*(?:\d[A-Za-z]*|[A-Za-z]{16})/s, '');
   const wholeWords = start - from > CONTEXT && plain === lead ? plain.replace(/^\w+(?=\W)/, '') : plain;
   return wholeWords || lead.slice(-1);

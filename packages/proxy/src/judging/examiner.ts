@@ -5,7 +5,7 @@ import type { Asker } from './asker.js';
 import { Echoes } from './echoes.js';
 import { Inquiry, NO_ALLOWANCE, RACE } from './inquiry.js';
 import type { LiveEndpoints } from './live-endpoints.js';
-import { merged } from './noise-rules.js';
+import { merged, withoutUnmarked } from './noise-rules.js';
 import { OneTime } from './one-time.js';
 import { SpotCheck } from './spot-check.js';
 import type { Trial } from './trial.js';
@@ -39,7 +39,7 @@ export class Examiner {
     const guessed = await trial.step('guessedNoise', { once: trial.once, writtenSince, revised });
     const lent = trial.once || trial.endpoint.bucket ? merged(headerNoise, guessed) : guessed;
     const own = isOwn ? ownNoise.get(trial.resource) : undefined;
-    return merged(merged(lent, learned), own ?? []);
+    return merged(merged(lent, withoutUnmarked(learned, guessed)), own ?? []);
   }
 
   /** Judges an exchange by what is known so far. `more` is noise that holds for it alone. */

@@ -10,6 +10,17 @@ export function merged(older: readonly NoiseRule[], newer: readonly NoiseRule[])
   return [...older.filter(({ at }) => !places.has(at) && !general.has(at.replace(/\[\d+\]/g, '[*]'))), ...newer];
 }
 
+const isOfSecret = (rule: NoiseRule): boolean => 'varies' in rule && rule.varies === 'secret';
+
+/** A golden may know a secret by its later use, which one exchange cannot. There, only the guess fits the value. */
+export function withoutUnmarked(learned: readonly NoiseRule[], guessed: readonly NoiseRule[]): readonly NoiseRule[] {
+  const isUnmarked = (rule: NoiseRule): boolean => {
+    const guesses = isOfSecret(rule) ? guessed.filter(({ at }) => at === rule.at) : [];
+    return guesses.length > 0 && !guesses.some(isOfSecret);
+  };
+  return guessed.length > 0 && learned.some(isUnmarked) ? learned.filter((rule) => !isUnmarked(rule)) : learned;
+}
+
 /** Whether a rule is about the call itself, so that it cannot hide stored data at another URL. */
 export function isAboutCall(rule: NoiseRule): boolean {
   return 'varies' in rule && (rule.varies === 'clock' || isCallHeader(rule.at) || measuresTime(rule));
