@@ -39,6 +39,7 @@ test.for([`\nAuthorization: token ${MADE}`, `\nX-Api-Key: ${MADE}`, `\nCookie: s
     const [right, wrong] = [issuer('handle'), issuer('handle', { more: { extra: 1 } })];
     expect((await on(right)).verdict).toBe('pass');
     expect((await on(wrong, { case: ['make'] })).findings.map(({ at }) => at)).toEqual(['$.extra']);
+    expect((await on(wrong, { contract: true })).verdict).toBe('fail');
     expect(leaked(right, wrong)).toEqual([]);
   },
 );

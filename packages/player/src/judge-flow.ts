@@ -7,6 +7,7 @@ import {
   keyIdOf,
   MadeValues,
   type Observation,
+  Redactor,
   reconcile,
   type Step,
   setsCookies,
@@ -66,10 +67,11 @@ export function judgeFlow(golden: Golden, observations: readonly Observation[], 
   const sameKey = golden.keyId === undefined || golden.keyId === keyIdOf(setup.vault.key());
   const missed = new Missed();
   const labelOf = labeller();
+  const clean = new Redactor(setup.vault).withoutHandedOut(golden.cases, observations);
   let written = false;
 
   return golden.cases.map((recorded, index) => {
-    const [a, b] = reconcile(recorded.observation, observations[index] as Observation, setup.vault);
+    const [a, b] = reconcile(recorded.observation, clean[index] as Observation, setup.vault);
     const step = a === recorded.observation ? recorded : { ...recorded, observation: a };
     const { request, noise } = step;
     const { name: endpoint, read } = endpoints.of(request);

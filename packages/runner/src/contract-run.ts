@@ -1,4 +1,4 @@
-import { besideComparison, type ContractChecker, type Judgement, judgeShapes, type Observation } from '#core';
+import { besideComparison, type ContractChecker, type Judgement, judgeShapes, type Observation, Redactor } from '#core';
 import { type Judged, judgeFlow } from '#player';
 import type { Target } from '#targets';
 import { announce, type RunSetup } from './announce.js';
@@ -26,7 +26,7 @@ export async function runContract(
   // The comparison is given the heads, so that a status or a media type is judged as in any other run.
   const flows = goldens.map((item, flow) => {
     const { cases } = item.golden;
-    const answers = observations[flow] ?? [];
+    const answers = new Redactor(setup.vault).withoutHandedOut(cases, observations[flow] ?? []);
     const heads = { ...item.golden, cases: cases.map((step) => ({ ...step, observation: headOf(step.observation) })) };
     const judged = judgeFlow(heads, answers.map(headOf), setup).map(
       (it, index) => ({ ...it, step: cases[index], b: answers[index] }) as Judged,

@@ -148,7 +148,6 @@ async function compareRuns(stage: Stage, setup: RunSetup, { a, b }: { a: Target;
   const requests = golden.cases.map(({ request }) => request);
   const redactor = new Redactor(setup.vault, secrets, b.secrets).adopt(requests);
   redactor.notice(given);
-  redactor.noticeHandedOut(golden.cases, (index) => given.slice(index, index + 1));
   redactor.requests(casesOf(onB, first).map(({ request }) => request));
   // What the scenario threw may quote anything that it has seen.
   const worded = raw.map((it) => (it.kind === 'failure' ? { ...it, reason: redactor.label(it.reason) } : it));

@@ -9,9 +9,9 @@ import type { Case, HttpRequest } from '../vocabulary/flow.js';
 import type { Observation } from '../vocabulary/observation.js';
 import { SCHEME } from './credentials.js';
 import { isDistinctive } from './echoes.js';
-import { findSecrets } from './find-secrets.js';
 import { secretsIn } from './in-headers.js';
-import { formatOf } from './marks.js';
+import { formatOf, MARK } from './marks.js';
+import { isSecretName } from './secret-names.js';
 
 export type Asking = Pick<Case, 'request' | 'makes'>;
 
@@ -42,13 +42,15 @@ const mayIssue = ({ method, url }: HttpRequest): boolean =>
 
 /** The token in a login's answer, where no field is named as one. */
 function issuedIn(view: View, { body = '' }: HttpRequest): string[] {
-  if (view.body.format !== 'json' || findSecrets(view.answer.body.toString()).length > 0) return [];
+  if (view.body.format !== 'json') return [];
   const values: string[] = [];
+  let isNamed = false;
   eachText(view.body.value, (text, path) => {
+    isNamed ||= text !== '' && isSecretName(fieldName(path));
     const isToken = text.length >= SHORTEST_ISSUED && formatOf(text) !== 'text' && !body.includes(text);
     if (isToken && ISSUED_FIELD.test(fieldName(path))) values.push(text);
   });
-  return values;
+  return isNamed ? [] : values;
 }
 
 /** The values in a flow's answers that are secrets for what they are used for, whatever the answers call them. */
@@ -68,7 +70,7 @@ export function handedOut(
       return sources
         .map((source) => readSource(view, source)?.replace(SCHEME, '') ?? '')
         .concat(issues && answer.status < 400 ? issuedIn(view, request) : [])
-        .filter((value) => isDistinctive(value) && /^[\w+/=%.~|:$!*-]+$/.test(value));
+        .filter((value) => isDistinctive(value) && !value.includes(MARK) && /^[\w+/=%.~|:$!*-]+$/.test(value));
     });
   });
 }

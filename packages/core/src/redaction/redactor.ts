@@ -111,10 +111,17 @@ export class Redactor extends RequestRedactor {
     this.hints.clear();
   }
 
-  /** Learns the credentials that a flow's answers hand out under other names. `observationsOf` takes a case's index. */
-  noticeHandedOut(cases: readonly Asking[], observationsOf: (index: number) => readonly Observation[]): void {
-    for (const value of handedOut(cases, observationsOf))
-      this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
+  /** Learns the credentials that a flow's answers hand out under other names. `observationsOf` takes a case's index. False if there is none. */
+  noticeHandedOut(cases: readonly Asking[], observationsOf: (index: number) => readonly Observation[]): boolean {
+    const values = handedOut(cases, observationsOf);
+    for (const value of values) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
+    return values.length > 0;
+  }
+
+  /** A side's redacted observations of a golden's cases, without the made values that those show to be credentials. */
+  withoutHandedOut(cases: readonly Asking[], observations: readonly Observation[]): readonly Observation[] {
+    const hasAny = this.noticeHandedOut(cases, (index) => observations.slice(index, index + 1));
+    return hasAny ? observations.map((it) => this.again(it)) : observations;
   }
 
   /** True only if there is no secret in some decoded observations. It is much quicker than `notice`, and false says nothing. */
