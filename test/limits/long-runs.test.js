@@ -11,6 +11,23 @@ test.each(['eyJ', 'g', ' ', '-', 'é', '0', '{', '"'])('a body that is a long ru
   expect((await compare(a, b, { samples: [again] })).outcome).not.toBe('matched');
 });
 
+test('a long secret of one sign is found beside a longer run of that sign', async () => {
+  const secret = `x1${'a'.repeat(16_000)}`;
+  const [a, b] = ['Q', 'R'].map((end) => answer(`${'a'.repeat(1_000_000)} token=${secret} ${end}${secret}`));
+  const { findings } = await compare(a, b);
+  expect(findings.map(({ example }) => example.b)).toEqual([expect.stringMatching(/ RREDACTED-/)]);
+});
+
+test('a long secret that repeats itself is still compared', async () => {
+  const [a, b] = ['Q1', 'R2'].map((end) => answer('password='.repeat(60_000) + end));
+  expect((await compare(a, b)).outcome).toBe('diverged');
+});
+
+test("a secret with more escapes than JavaScript's stack can follow leaves its case unverified", async () => {
+  const [a, b] = ['Q', 'R'].map((end) => answer(`{"password":"${'\\"a'.repeat(10_000_000)}${end}"}`));
+  expect(await compare(a, b)).toMatchObject({ outcome: 'unverified', reason: expect.stringContaining('too long') });
+});
+
 test('a run of signs that A varies is judged', async () => {
   const [a, again, b] = ['-', '.', '~'].map((sign) => answer(`x${sign.repeat(60)}a${sign}1`));
   expect((await compare(a, b, { samples: [again] })).outcome).toBe('unverified');

@@ -118,6 +118,9 @@ export const redact = (flags: Flags<equiv.ProjectOptions>) => present(flags, () 
 
 export async function secrets(flags: Flags<equiv.SecretsOptions>): Promise<number> {
   if (flags.json || !flags.export) return present(flags, () => equiv.secrets(flags), renderSecrets);
-  process.stdout.write(renderExport(await equiv.secrets(flags)));
+  const exported = renderExport(await equiv.secrets(flags));
+  // A pipe needs the values exactly.
+  if (process.stdout.isTTY) print([exported.trimEnd()]);
+  else process.stdout.write(exported);
   return 0;
 }

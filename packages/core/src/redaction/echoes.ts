@@ -61,17 +61,22 @@ function spellings(value: string): string[] {
   ];
 }
 
-/** The stretch of a secret around one of its pieces, if that is enough to give something away. */
-function partAt(text: string, at: number, { value, offset }: Entry): Span | undefined {
+/** The stretch of a secret around one of its pieces. */
+function stretchAt(text: string, at: number, { value, offset }: Entry): Span {
   const shift = offset - at;
   let [start, end] = [at, at + PIECE.length];
   while (start > 0 && text[start - 1] === value[start - 1 + shift]) start--;
   while (end < text.length && text[end] === value[end + shift]) end++;
   // The dot of an ellipsis may follow a JWT's part by chance.
   if (text[end - 1] === '.') end--;
+  return { start, end };
+}
+
+/** Whether a stretch of a secret is enough to give something away. */
+function isPart(text: string, { start, end }: Span, value: string): boolean {
   const part = text.slice(start, end);
   const ordinary = isKind('uuid', part) || (isWords(part) && !(isKind('hex', value) && isKind('hex', part)));
-  return part.length >= SHORTEST_PART && !ordinary && standsAlone(text, { start, end }) ? { start, end } : undefined;
+  return part.length >= SHORTEST_PART && !ordinary && standsAlone(text, { start, end });
 }
 
 /** The run of base64 around an entry, from the start of a group. */
@@ -138,8 +143,7 @@ export class Echoes {
     const echoes: Echo[] = [];
     for (const { text, origin } of layers) {
       let reached = 0;
-      const found = ({ value, mark, form }: Entry, span: Span | undefined): void => {
-        if (!span) return;
+      const found = ({ value, mark, form }: Entry, span: Span): void => {
         const { start, end } = origin(span);
         echoes.push({ start, end, value, mark, form, text: text.slice(span.start, span.end) });
       };
@@ -154,9 +158,12 @@ export class Echoes {
       }
       reached = 0;
       for (const { start, item } of pieces.find(text)) {
-        const part = start >= reached ? partAt(text, start, item) : undefined;
-        reached = part?.end ?? reached;
-        found(item, part);
+        if (start < reached) continue;
+        const stretch = stretchAt(text, start, item);
+        const counts = isPart(text, stretch, item.value);
+        // A secret that repeats itself would have a long stretch read again for each piece in it.
+        if (counts || stretch.end - stretch.start > REACH) reached = stretch.end;
+        if (counts) found(item, stretch);
       }
     }
     return echoes;

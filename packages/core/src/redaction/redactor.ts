@@ -4,7 +4,8 @@ import { decode } from '../http/decode.js';
 import type { OwnOrigins } from '../http/origin.js';
 import { asBytes, disjoint, percentDecode, splice } from '../support/text.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
-import type { Observation } from '../vocabulary/observation.js';
+import { whyTooMuch } from '../vocabulary/limits.js';
+import { type Observation, unobserved } from '../vocabulary/observation.js';
 import { mapAnswer, type Text, textsOf } from './answer-texts.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
@@ -96,10 +97,14 @@ export class Redactor extends RequestRedactor {
   private noticeEach(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
     for (const observation of observations) {
       if (observation.kind !== 'answer' || this.noticed.has(observation)) continue;
-      const decoded = decode(observation);
-      const texts = decoded.kind === 'answer' ? textsOf(decoded) : [];
-      read?.set(observation, texts);
-      this.noticed.set(observation, { decoded, found: texts.map((text) => this.noticeIn(...text)) });
+      try {
+        const decoded = decode(observation);
+        const texts = decoded.kind === 'answer' ? textsOf(decoded) : [];
+        read?.set(observation, texts);
+        this.noticed.set(observation, { decoded, found: texts.map((text) => this.noticeIn(...text)) });
+      } catch (error) {
+        this.noticed.set(observation, { decoded: unobserved(whyTooMuch(error)), found: [] });
+      }
     }
   }
 

@@ -6,6 +6,8 @@ import { disjoint, type Span, splice } from '../support/text.js';
 const SHORTEST_ENTRY = 6;
 /** So few entries are looked for one by one, and in a text this short without an index. */
 const FEW = { entries: 24, signs: 4000 };
+/** To look up a longer text at every place in a long run of one sign would take seconds. */
+const LONG_ENTRY = 200;
 
 function endingHash(text: string, end: number): number {
   let hash = 0;
@@ -38,6 +40,8 @@ export class Dictionary<Item> {
   private readonly items = new Map<string, Item>();
   /** How many entries of each length have an ending. Made values tend to share their beginnings. */
   private readonly byEnding = new Map<number, Map<number, number>>();
+  /** How many long entries have a beginning. */
+  private readonly beginnings = new Map<number, number>();
   /** Marks where an ending may be in `byEnding`, which is too slow to ask at every sign. */
   private sieve = NO_SIEVE;
   /** Entries wait here until a search needs them by ending. Often none does. */
@@ -63,6 +67,11 @@ export class Dictionary<Item> {
     const count = (lengths.get(text.length) ?? 0) + change;
     if (count > 0) lengths.set(text.length, count);
     else if (lengths.delete(text.length) && lengths.size === 0) this.byEnding.delete(hash);
+    if (text.length <= LONG_ENTRY) return;
+    const beginning = endingHash(text, SHORTEST_ENTRY);
+    const alike = (this.beginnings.get(beginning) ?? 0) + change;
+    if (alike > 0) this.beginnings.set(beginning, alike);
+    else this.beginnings.delete(beginning);
   }
 
   private index(): void {
@@ -77,12 +86,18 @@ export class Dictionary<Item> {
     if (this.items.delete(text) && !this.unindexed.delete(text)) this.count(text, -1);
   }
 
-  /** Every place of every entry. */
+  private mayBeLong(text: string, { start, end }: Span, last: Span | undefined): boolean {
+    if (last && start < last.end && end - start === last.end - last.start) return false;
+    return this.beginnings.has(endingHash(text, start + SHORTEST_ENTRY));
+  }
+
+  /** Every place of every entry, but where a long one overlaps itself. */
   private sift(text: string): (Span & { item: Item })[] {
     if (this.unindexed.size > 0) this.index();
     const found: (Span & { item: Item })[] = [];
     const { sieve } = this;
     const bytes = lowBytesOf(text);
+    let lastLong: Span | undefined;
     for (let at = 0, last = text.length - 4; at <= last; at += 3) {
       if (!mayHave(sieve, bytes.getInt32(at, true))) continue;
       for (let end = Math.max(at + 4, SHORTEST_ENTRY); end <= Math.min(at + 6, text.length); end++) {
@@ -90,8 +105,12 @@ export class Dictionary<Item> {
         const lengths = mayHave(sieve, hash) ? this.byEnding.get(hash) : undefined;
         if (!lengths) continue;
         for (const length of lengths.keys()) {
-          const item = length <= end ? this.items.get(text.slice(end - length, end)) : undefined;
-          if (item !== undefined) found.push({ start: end - length, end, item });
+          const start = end - length;
+          if (start < 0 || (length > LONG_ENTRY && !this.mayBeLong(text, { start, end }, lastLong))) continue;
+          const item = this.items.get(text.slice(start, end));
+          if (item === undefined) continue;
+          found.push({ start, end, item });
+          if (length > LONG_ENTRY) lastLong = { start, end };
         }
       }
     }

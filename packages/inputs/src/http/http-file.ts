@@ -64,7 +64,7 @@ function bodyIn(lines: readonly Line[], type: string, file: WrittenFile): Pick<H
     }),
   );
   if (/^multipart\//i.test(type)) return asBody(`${pieces.join('\r\n')}\r\n`);
-  return asBody(isForm ? pieces.join('\n').replace(/[ \t]*\r?\n[ \t]*/g, '') : pieces.join('\n'));
+  return asBody(isForm ? pieces.join('\n').replace(/(?:(?<![ \t])[ \t]+)?\r?\n[ \t]*/g, '') : pieces.join('\n'));
 }
 
 const BARE_PATH = /^(?!localhost\/)[\w-]+\//i;
