@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { COMMANDS } from '../support/definitions.js';
@@ -108,14 +109,19 @@ test('colour follows the terminal, NO_COLOR and FORCE_COLOR, and never reaches J
   expect(texts.filter((text) => !text.includes('/orders'))).toEqual([]);
 });
 
-test.for([['xterm', true]])('the proxy redraws its summary with TERM=%s: %s', async ([TERM, redraws], context) => {
+test.for([
+  ['xterm', true],
+  ['dumb', false],
+])('the proxy redraws its summary with TERM=%s: %s', async ([TERM, redraws], context) => {
   const { launch } = await migration(context);
   const { child, output, done } = launch('shadow --listen 0', { columns: 40, TERM });
   const url = await vi.waitUntil(() => /http:\/\/127[\d.]+:\d+/.exec(output.stdout)?.[0], 15_000);
   await (await fetch(`${url}/orders`)).text();
-  await vi.waitUntil(() => output.stdout.includes(redraws ? '1×' : '"event":"finding"'), 15_000);
+  await vi.waitUntil(() => output.stdout.includes(redraws ? '1×' : 'equiv show'), 15_000);
+  // The summary is due twice a second.
+  await sleep(600);
   child.kill('SIGTERM');
   await done;
   expect(output.stdout.includes(ESCAPE)).toBe(redraws);
-  if (redraws) expect(seen(output.stdout.replaceAll('\r\n', '\n')).filter(isTooWide(40))).toEqual([]);
+  expect(seen(output.stdout.replaceAll('\r\n', '\n')).filter(isTooWide(40))).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import type { ShadowStats } from '#api';
 import { clip, idsAmong, plural, type RunEvent } from '#core';
+import { canRedraw } from './capabilities.js';
 import { renderFinding, renderNotices, SIGNS } from './finding.js';
 import { paint, print, printJson, width } from './print.js';
 import { countsLine, maskedLine } from './run.js';
@@ -69,7 +70,7 @@ export class LogView extends View {
   }
 }
 
-/** Findings scroll past, above a summary that is redrawn in place. */
+/** Findings scroll past, above a summary that is redrawn in place. A dumb terminal gets only the last one. */
 export class LiveView extends View {
   readonly every = 500;
   private drawn = 0;
@@ -103,7 +104,7 @@ export class LiveView extends View {
   }
 
   summarise({ requests, counts, reasons, findings, masked, canary }: ShadowStats, last: boolean): void {
-    if (!last && process.stdout.writableLength > 0) return;
+    if (!last && (!canRedraw(process.stdout) || process.stdout.writableLength > 0)) return;
     const fit = (text: string): string => (last ? text : clip(text.replaceAll('\n', ' '), width() - 3));
     const commonest = Object.entries(reasons)
       .sort(([, one], [, other]) => other - one)
