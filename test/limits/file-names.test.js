@@ -65,3 +65,9 @@ test('flows with one name and one short digest do not overwrite each other', asy
   const files = Object.fromEntries(['in/0/orders.http', ...twins].map((name, at) => [name, `GET {{base}}/?n=${at}`]));
   expect((await recorded(files, 3)).filter((name) => name.endsWith('.golden.json'))).toHaveLength(3);
 });
+
+test('the signature of a check that is named as a Windows device is a file that Windows can hold', async () => {
+  const repo = project({ 'equiv.config.json': { checks: [{ id: 'AUX', behaviour: 'It rings', protocol: 'Listen' }] } });
+  expect((await repo.run(['sign', 'AUX', '--by', 'ann'])).stderr).toBe('');
+  expect(readdirSync(`${repo.dir}/golden/signed`)).toEqual(['_AUX.json']);
+});
