@@ -1,5 +1,5 @@
 import { type Acceptance, coverOf, type Finding, MOST_ACCEPTED_VALUES, shellWord, UserError } from '#core';
-import { evidenceOn, type FindingEvidence, findingsOf, runsAbout, type Standing, standingDivergences } from '#report';
+import { type FindingEvidence, findingsOf, lookUp, runsAbout, type Standing, standingDivergences } from '#report';
 import { change, isDay, ledgerPath, MANY_VALUES, readLedger, shown, writeLedger } from '#store';
 import { Project, type ProjectOptions } from './project.js';
 
@@ -70,7 +70,7 @@ export async function accept({
   const { runs } = await project.readEvidence();
   const before = standingDivergences(runs, project.ledger(), all);
   const accepted = findings.map((id): Acceptance => {
-    const evidence = evidenceOn(id, runs, before);
+    const evidence = lookUp(id, runs, before);
     const [finding, { summary, ...cover }] = [evidence.finding.id, coverFor(evidence, name)];
     const beyondSuite = !evidence.sightings.some(({ run }) => /^(?:test|diff|contract|data)$/.test(run.head.mode));
     return {

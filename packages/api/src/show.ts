@@ -99,7 +99,7 @@ export async function show(options: ShowOptions): Promise<ShowResult> {
   const { finding, samples } = lookUp(options.finding, runs, standing);
   const [first] = samples;
   const run = runs.find(({ records }) => [...records.values()].includes(first as SampleRecord));
-  const open = standing.some((it) => it.open.some((difference) => difference.finding === finding.id));
+  const open = standing.some((it) => it.open.some((difference) => difference.finding === finding.digest));
   if (options.keep && !(first && run)) throw new UserError(`the evidence holds no sample of ${finding.id} to keep`);
   if (options.keep && run?.head.mode === 'data')
     throw new UserError(`${finding.id} is about stored data, which no golden holds`);

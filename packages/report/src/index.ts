@@ -15,7 +15,7 @@ export type { Inventory } from './inventory/model.js';
 export { OPENAPI_MARK, openApiOf } from './inventory/openapi.js';
 export { type StoredTable, storedTableOf, type TableSources } from './inventory/stored.js';
 export type { Latencies, Latency } from './latency.js';
-export { evidenceOn, type FindingEvidence, lookUp } from './look-up.js';
+export { type FindingEvidence, lookUp } from './look-up.js';
 export { findingsOf, type Standing, standingDivergences } from './open-findings.js';
 
 /** Only `--html` needs the page, so no other command pays for loading it. */

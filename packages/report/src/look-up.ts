@@ -12,7 +12,7 @@ export interface FindingEvidence {
 }
 
 /** All that the evidence holds on a finding, by its id or the start of it. `standing` are preferred to closed sightings. */
-export function evidenceOn(id: string, runs: readonly Run[], standing: readonly Standing[]): FindingEvidence {
+export function lookUp(id: string, runs: readonly Run[], standing: readonly Standing[]): FindingEvidence {
   const wanted = id.trim().toLowerCase();
   const narrowed = (all: readonly Standing[]): Standing[] =>
     all
@@ -44,10 +44,4 @@ export function evidenceOn(id: string, runs: readonly Run[], standing: readonly 
   const samples = distinct([...samplesOf(sightings), ...samplesOf(ever)]);
   const worst = samples.filter((sample) => sample.case === finding.example.case);
   return { finding: { ...finding, id: idOf(finding.digest) }, sightings, samples: distinct([...worst, ...samples]) };
-}
-
-/** As `evidenceOn`, with the finding's whole digest as its id. */
-export function lookUp(...asked: Parameters<typeof evidenceOn>): FindingEvidence {
-  const evidence = evidenceOn(...asked);
-  return { ...evidence, finding: { ...evidence.finding, id: evidence.finding.digest } };
 }

@@ -1,5 +1,5 @@
 import { distinct, type Finding, groupBy, plural, type Reporter, UserError, type Verdict } from '#core';
-import { evidenceOn, type FindingEvidence, type Resolved, resolvedBy, runsAbout, standingDivergences } from '#report';
+import { type FindingEvidence, lookUp, type Resolved, resolvedBy, runsAbout, standingDivergences } from '#report';
 import { announce, type RunSetup, Tally } from '#runner';
 import { EvidenceWriter, type ResolutionRecord } from '#store';
 import type { InputOptions } from '../flows.js';
@@ -41,7 +41,7 @@ async function lookUpIn(options: ResolveOptions) {
   const own = await Project.open(options);
   const all = (await own.readEvidence()).runs;
   const standingIn = (runs: typeof all) => standingDivergences(runs, own.ledger(), own.goldens.all);
-  const seen = evidenceOn(options.finding, all, standingIn(all));
+  const seen = lookUp(options.finding, all, standingIn(all));
   const heads = seen.sightings.map(({ run }) => run.head);
   if (heads.some(({ mode }) => mode === 'data'))
     throw new UserError(`${seen.finding.id} is about stored data, and closes once a comparison no longer shows it`, {
@@ -61,7 +61,7 @@ async function lookUpIn(options: ResolveOptions) {
     throw new UserError(`${seen.finding.id} showed on ${heads.at(-1)?.target}, and B is ${b.identity}`, {
       detail: 'A finding closes only on the B that showed it, or in one of "gate.environments"',
     });
-  return { project, ofA: a, b, runs, open, evidence: open ? evidenceOn(seen.finding.id, runs, standing) : seen };
+  return { project, ofA: a, b, runs, open, evidence: open ? lookUp(seen.finding.id, runs, standing) : seen };
 }
 
 /** A read counts as matched if most of its replays did. A write may rightly do something only the first time. */
