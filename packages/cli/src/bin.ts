@@ -11,7 +11,11 @@ const LINGER_MS = 1000;
 Object.assign(console, new Console(process.stderr));
 
 // A reader that has seen enough, such as `head`, changes no verdict and stops no proxy.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+process.stderr.on('error', () => {});
+let lost: Error | undefined;
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') lost ??= error;
+});
 
 // Node 22 and later can keep the compiled code of what loads from here on.
 (module as { enableCompileCache?(): void }).enableCompileCache?.();
@@ -30,4 +34,8 @@ try {
 
 // Nor may its timers and connections keep equiv from ending.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+if (lost) {
+  process.stderr.write(`the output cannot be written: ${lost.message}\n`);
+  process.exitCode = USAGE_ERROR;
+}
 setTimeout(() => process.exit(), LINGER_MS).unref();

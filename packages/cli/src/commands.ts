@@ -4,7 +4,7 @@ import { type Said, silentBehaviour } from './interview.js';
 import { runRecordTraffic } from './record-traffic.js';
 import { review } from './review.js';
 import { runShadow } from './shadow.js';
-import { patientSignal } from './stop.js';
+import { interruption, patientSignal } from './stop.js';
 import { renderAudit } from './terminal/audit.js';
 import { renderResolve, renderSign } from './terminal/checks.js';
 import { renderData } from './terminal/data.js';
@@ -33,7 +33,14 @@ async function present<Result extends object>(
 ): Promise<number> {
   optimiseLater();
   const progress = new Progress(!json);
-  const result = await call(progress.follow).finally(() => progress.clear());
+  const follow: equiv.Reporter = (event) => {
+    if (event.type === 'loaded') interruption.arm();
+    progress.follow(event);
+  };
+  const result = await call(follow).finally(() => {
+    interruption.disarm();
+    progress.clear();
+  });
   if (json) printJson(result);
   else print(await render(result));
   return 'verdict' in result ? EXIT[result.verdict as Verdict] : 0;

@@ -1,13 +1,52 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { printError } from './terminal/print.js';
+
 /** A launcher such as npm passes on the Ctrl-C that the terminal has already sent. */
 const ECHO_MS = 200;
-const INTERRUPTED = 130;
+/** How long a listener that is told to stop may still take to start. */
+const STARTING_MS = 1000;
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
-function onStop(listener: () => void): void {
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => listener());
+function onStop(listener: (signal: NodeJS.Signals) => void): void {
+  for (const signal of SIGNALS) process.on(signal, listener);
 }
 
+/** Ends by the signal itself, so that a shell's loop ends too. What equiv started is then stopped by its reapers. */
+function dieOf(signal: NodeJS.Signals): void {
+  printError(
+    `${process.stderr.isTTY ? '\n' : ''}equiv was stopped by ${signal} before it had a verdict. The run does not count`,
+  );
+  process.removeAllListeners(signal);
+  process.kill(process.pid, signal);
+}
+
+/**
+ * From `arm` to `disarm`, a signal that nothing else waits for ends the process with a message. It then has to wait for the
+ * event loop, so it never falls between two writes of one change, but neither can it stop a long computation.
+ */
+export const interruption = {
+  arm(): void {
+    if (process.listenerCount('SIGINT') === 0) onStop(dieOf);
+  },
+  disarm(): void {
+    for (const signal of SIGNALS) process.off(signal, dieOf);
+  },
+};
+
 /** Resolves when the process is told to stop. */
-export const stopSignal = (): Promise<void> => new Promise((resolve) => onStop(resolve));
+export const stopSignal = (): Promise<NodeJS.Signals> => new Promise((resolve) => onStop(resolve));
+
+/** Waits for a listener to start, unless the process is told to stop while a target keeps it waiting. */
+export function unlessStopped<Listener>(starting: Promise<Listener>, stop: Promise<NodeJS.Signals>): Promise<Listener> {
+  let started = false;
+  void stop.then(async (signal) => {
+    await sleep(STARTING_MS, undefined, { ref: false });
+    if (!started) dieOf(signal);
+  });
+  return starting.finally(() => {
+    started = true;
+  });
+}
 
 /** Closes a listener, and hurries it if the user insists. */
 export function closePatiently<Result>(listener: { close(): Promise<Result> }): Promise<Result> {
@@ -20,8 +59,9 @@ export function closePatiently<Result>(listener: { close(): Promise<Result> }): 
 export function patientSignal(): AbortSignal {
   const controller = new AbortController();
   void stopSignal().then(() => {
+    printError('Stopping once the calls under way have ended. Press Ctrl-C again to stop at once');
     controller.abort();
-    setTimeout(onStop, ECHO_MS, () => process.exit(INTERRUPTED)).unref();
+    setTimeout(onStop, ECHO_MS, dieOf).unref();
   });
   return controller.signal;
 }
