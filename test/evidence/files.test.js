@@ -67,10 +67,10 @@ test('a full disk does not touch clients, and nothing is lost once there is room
     context.skip('mount namespaces are not allowed here');
   const proxy = await processIn(repo, [], [unshare, '-rm', 'sh', '-c', `${mount} && exec "$@"`, 'sh']);
   const small = `/proc/${proxy.pid}/root${repo.dir}/small`;
-  const findings = async () => {
+  const findings = async (evidence) => {
     execFileSync('sh', ['-c', 'cp "$0"/*.ndjson small/', small], { cwd: repo.dir });
     const report = await gateOf(repo);
-    expect(report.of.evidence).toBeUndefined();
+    expect(report.of.evidence?.verdict).toBe(evidence);
     return report.findings;
   };
   await eventually(() => expect(readdirSync(small)).toEqual([expect.stringMatching(/ndjson$/)]));
@@ -78,7 +78,7 @@ test('a full disk does not touch clients, and nothing is lost once there is room
 
   for (let index = 0; index < 5; index++) expect((await proxy.get('/item')).body).toEqual({ name: 'tea' });
   await eventually(() => expect(proxy.printed()).toContain('The evidence cannot be stored'));
-  await findings();
+  await findings('unproven');
   expect((await proxy.get('/item')).status).toBe(200);
   rmSync(join(small, 'filler'));
   await eventually(async () => expect(await findings()).toMatchObject([{ count: 6 }]));

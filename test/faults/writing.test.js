@@ -66,7 +66,7 @@ test('a read-only folder is named, is refused before traffic is taken, and does 
 test('a recording that is killed as it writes is either not there at all, or whole for the next run', async () => {
   const { repo } = await shop();
   expect((await repo.run(['record'], signalAt('decided'))).signal).toBe('SIGKILL');
-  expect(filesIn(repo, 'golden')).toEqual([]);
+  expect(filesIn(repo, '.')).not.toContain('golden');
   expect((await repo.run(['record'], signalAt('three.golden.json'))).signal).toBe('SIGKILL');
   expect(filesIn(repo, 'golden')).toEqual(['one.golden.json']);
   expect(await run({ cwd: repo.dir })).toMatchObject({ verdict: 'pass', counts: { matched: 3 } });

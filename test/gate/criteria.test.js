@@ -43,9 +43,9 @@ test('the gate passes on a suite and live traffic, and not once either is stale 
   expect((await repo.run(['report', '--group', 'order'])).code).toBe(2);
 });
 
-test('traffic that is thin, uncovered, refused or left out proves nothing', async () => {
+test('traffic that is thin, uncovered, all errors or left out proves nothing', async () => {
   const { a, b, traffic, gate } = await migration({ shadow: { exclude: ['GET /health'] } });
-  a.status = b.status = ({ path }) => ({ '/users': 401, '/scanned': 404 })[path];
+  a.status = b.status = ({ path }) => ({ '/users': 500, '/scanned': 404 })[path];
   await traffic(['/orders', '/users', '/scanned']);
   let report = await gate();
   expect(blocking(report)).toEqual(['shadow']);

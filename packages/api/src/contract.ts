@@ -143,7 +143,14 @@ function follow(draft: Draft, project: Project): string[] {
 
 /** Lets the contract follow the goldens, once they are written. A file that someone else has changed is left alone. */
 export function followGoldens(project: Project, report: Reporter): void {
-  for (const message of project.goldens.change((draft) => follow(draft, project))) report({ type: 'notice', message });
+  let messages: string[];
+  try {
+    messages = project.goldens.change((draft) => follow(draft, project));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(error.message.replace(/\n.*/s, ''), { detail: 'The goldens are written. Run: equiv freeze' });
+  }
+  for (const message of messages) report({ type: 'notice', message });
 }
 
 /** Infers the contract from the goldens as they stand, and replaces its file. It asks nothing of A. */

@@ -101,7 +101,6 @@ export class Project {
     this.vault = new Vault(this.secrets.key, places, new Identities(config.identities), plugins.formats);
     const notify = (message: string, doubt?: true): void =>
       this.report?.({ type: 'notice', message, ...(doubt && { doubt }) });
-    const recorded = () => this.goldens.all.flatMap(({ golden }) => golden.cases.map(({ observation }) => observation));
     this.sides = new Sides(config, options, {
       root,
       cwd,
@@ -110,7 +109,7 @@ export class Project {
       endpoints: this.endpoints,
       rules: this.rules,
       notify,
-      recorded,
+      goldens: () => this.goldens.all.map(({ golden }) => golden),
     });
   }
 
@@ -195,6 +194,7 @@ export class Project {
     this.report = report;
     const { endpoints, rules, config } = this;
     const ledger = this.ledger();
+    const { a } = this.sides.services;
     return {
       endpoints,
       rules,
@@ -203,6 +203,11 @@ export class Project {
       concurrency: config.concurrency ?? DEFAULT_CONCURRENCY,
       vault: this.vault,
       buildHeader: this.sides.buildHeader,
+      restartsA: Boolean(a?.start ?? a?.reset),
+      pathOf: (source) => {
+        const stored = this.goldens.of(source);
+        return stored && shown(stored.path);
+      },
       report,
     };
   }

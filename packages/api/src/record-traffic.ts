@@ -1,5 +1,5 @@
-import { type Reporter, type RouteChoice, UserError } from '#core';
-import { concludeRecordings, TrafficRecorder } from '#recorder';
+import { type Reporter, type RouteChoice, shellWord, UserError } from '#core';
+import { concludeRecordings, type Recording, TrafficRecorder } from '#recorder';
 import { shown } from '#store';
 import { openOrExplain } from '#targets';
 import { followGoldens } from './contract.js';
@@ -72,19 +72,33 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
       await tap.close(() => hurried);
       const observed = await listener.finish(source).finally(() => instance.close());
       const old = project.goldens.of(source);
+      const existing = new Map(old && [[source, old.golden]]);
+      const concludedAs = (own: string): Recording[] =>
+        concludeRecordings(observed ? [{ ...observed, golden: { ...observed.golden, source: own } }] : [], setup, {
+          existing,
+          update: true,
+        });
+      const recordings = concludedAs(source);
       const stored = project.goldens.change((draft) => {
-        // Traffic cannot be had again, so where another run has taken its name it gets the next.
-        const isOurs = project.goldens.of(source)?.digest === old?.digest;
-        const own = isOurs ? source : freeName(project, options.name ?? DEFAULT_NAME);
-        const named = observed ? [{ ...observed, golden: { ...observed.golden, source: own } }] : [];
-        const existing = new Map(old && [[source, old.golden]]);
-        return draftRecordings(draft, project, concludeRecordings(named, setup, { existing, update: true }));
+        // Traffic cannot be had again. If the old recording stays, or another run has taken the name, it gets the next.
+        const [unserved] = recordings.flatMap((it) => (it.status === 'kept' ? it.unverified : []));
+        if (unserved)
+          report({
+            type: 'notice',
+            message: `The recording "${source}" was not replaced, since in "${unserved.name}" ${unserved.reason}`,
+          });
+        const isFree = !unserved && project.goldens.of(source)?.digest === old?.digest;
+        return draftRecordings(
+          draft,
+          project,
+          isFree ? recordings : concludedAs(freeName(project, options.name ?? DEFAULT_NAME)),
+        );
       });
       followGoldens(project, report);
       for (const { path } of project.sides.target('a').watched ? stored : [])
         report({
           type: 'notice',
-          message: `Side effects are not recorded from traffic. To add them, run: equiv record --update ${path}`,
+          message: `Side effects are not recorded from traffic. To add them, run: equiv record --update ${shellWord(path)}`,
         });
       const result = resultOf(project, stored, notices);
       await project.finish(result.verdict);

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import {
+  distinct,
+  doubtOfRebuffs,
   type Flow,
   findPersonalData,
   isProbing,
@@ -11,7 +13,7 @@ import {
   type Verdict,
 } from '#core';
 import { whyHeldBack } from '#player';
-import { type Drift, driftOf, type ProbeSummary, type Recording, recordFlows } from '#recorder';
+import { type Drift, driftOf, isTaken, type ProbeSummary, type Recording, recordFlows } from '#recorder';
 import { type Draft, shown } from '#store';
 import { followGoldens } from './contract.js';
 import { filledGoldens, unredacted } from './filled-goldens.js';
@@ -85,8 +87,7 @@ export const storeRecordings = (project: Project, recordings: readonly Recording
   project.goldens.change((draft) => draftRecordings(draft, project, recordings));
 
 export function draftRecordings(draft: Draft, project: Project, recordings: readonly Recording[]): Stored[] {
-  for (const { golden, secrets, status } of recordings)
-    if (status !== 'changed' && status !== 'unanswered') project.secrets.set(golden.source, secrets);
+  for (const { golden, secrets } of recordings.filter(isTaken)) project.secrets.set(golden.source, secrets);
   project.secrets.save(draft);
   return recordings.map(({ golden, status, added, lost, departures, unverified }) => {
     const write = status === 'created' || status === 'extended' || status === 'updated';
@@ -183,15 +184,21 @@ export function resultOf(
   notices: string[],
   doubted = false,
 ): RecordResult {
-  const thin = doubted || goldens.length === 0 || goldens.some(({ unverified }) => unverified.length > 0);
+  const written = goldens.flatMap(({ source }) => project.goldens.of(source)?.golden ?? []);
+  const rebuffed = doubtOfRebuffs(
+    written.filter((golden) => !isProbing(golden)).map(({ cases }) => cases),
+    project.endpoints,
+  );
+  const thin =
+    doubted ||
+    rebuffed !== undefined ||
+    goldens.length === 0 ||
+    goldens.some(({ unverified }) => unverified.length > 0);
   return {
     verdict: goldens.some(({ status }) => status === 'changed') ? 'fail' : thin ? 'unproven' : 'pass',
     goldens: goldens.map(({ departures: _, ...golden }) => golden),
     drift: driftOf(goldens),
-    personal: findPersonalData(
-      goldens.flatMap(({ source }) => project.goldens.of(source)?.golden ?? []),
-      project.endpoints,
-    ),
-    notices: [...notices, ...unredacted(project)],
+    personal: findPersonalData(written, project.endpoints),
+    notices: [...distinct(notices), ...(rebuffed ? [rebuffed] : []), ...unredacted(project)],
   };
 }

@@ -146,7 +146,7 @@ export function testGoldens(
     true,
     async (setup, watched) => {
       await (options.contract ? runContract : runTest)(goldens, watched, setup, heldBack);
-      if (!options.contract) project.sides.tellOfUncalled();
+      if (!options.contract) project.sides.tellOfUncalled(false);
     },
   );
 }

@@ -3,6 +3,7 @@ import type { Knowledge, ShadowStats } from '#proxy';
 import { BuildWatch } from './build.js';
 import { filledGoldens } from './filled-goldens.js';
 import { Project, type ProjectOptions } from './project.js';
+import { rebuffAlarm } from './rebuff-alarm.js';
 import { ShadowEvidence } from './shadow-evidence.js';
 import { fromRoot, type TargetOptions } from './sides.js';
 
@@ -25,6 +26,8 @@ export interface Shadowing {
   url: string;
   admin?: string;
   stats(): ShadowStats;
+  /** Whether the latest write of evidence reached its store. */
+  storing(): boolean;
   /** Reads the rules, the goldens and the accepted findings again. If one cannot be read, nothing changes. */
   reload(): Promise<void>;
   /** Finishes what is under way, stores the evidence, and stops. A second call stops the waiting. */
@@ -53,9 +56,11 @@ export async function shadow(options: ShadowOptions): Promise<Shadowing> {
   const knowledge = knowledgeOf(project);
   const { startProxy } = await import('#proxy');
 
+  const alarm = rebuffAlarm(project.follow);
   const report: Reporter = (event) => {
     evidence.follow(event);
     project.follow(event);
+    alarm(event);
   };
   const watch = await BuildWatch.start(project);
   const evidence = await ShadowEvidence.open(project, a, b, report, watch);
@@ -99,6 +104,7 @@ export async function shadow(options: ShadowOptions): Promise<Shadowing> {
     url: proxy.url,
     admin: proxy.admin,
     stats: proxy.stats,
+    storing: () => evidence.storing,
     reload() {
       const done = busy.then(reload);
       busy = done.catch(() => {});

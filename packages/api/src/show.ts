@@ -1,4 +1,5 @@
 import { type Finding, type Flow, type Observation, placeholdersIn, secretNameOf, splitSource, UserError } from '#core';
+import { isTaken } from '#recorder';
 import { lookUp, standingDivergences } from '#report';
 import { type Run, recordsOf, type SampleRecord, type ShownBody, type ShownObservation, shown } from '#store';
 import { followGoldens } from './contract.js';
@@ -45,7 +46,7 @@ async function recordAnew(
   const configured = (await Project.open(options)).sides.targetConfig('a');
   const project = await Project.open({ ...options, a: configured ? options.a : addressIn(run.head.a) });
   const [golden] = await recordInto(project, await flowsOf(project), false, options.reporter ?? (() => {}));
-  if (!golden || golden.status === 'unanswered' || golden.status === 'changed') {
+  if (!golden || !isTaken(golden)) {
     throw new UserError(
       `the finding could not be kept: ${golden?.unverified[0]?.reason ?? 'the golden of its input has changed, and needs equiv record --update'}`,
     );

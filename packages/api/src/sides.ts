@@ -4,10 +4,13 @@ import {
   type Config,
   type DatabaseConfig,
   type Endpoints,
+  type Golden,
   inheritableOrigin,
   type Observation,
   parseDuration,
+  Redactor,
   type RuleSet,
+  type Secrets,
   type Side,
   type TargetConfig,
   UserError,
@@ -56,8 +59,7 @@ interface Context {
   rules: RuleSet;
   /** Tells the user something during a run. */
   notify(message: string, doubt?: true): void;
-  /** A's observations in the goldens. */
-  recorded(): Observation[];
+  goldens(): Golden[];
 }
 
 const DEFAULT_SETTLE = '250ms';
@@ -68,6 +70,9 @@ export function fromRoot<Paths extends object>(root: string, paths: Paths | unde
     paths && (Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, resolve(root, path)])) as Paths)
   );
 }
+
+const observationsIn = (goldens: readonly Golden[]): Observation[] =>
+  goldens.flatMap(({ cases }) => cases.map(({ observation }) => observation));
 
 const originOf = (url: string): string => new URL(withAnyPort(url)).origin;
 
@@ -105,7 +110,7 @@ export class Sides {
     private readonly options: TargetOptions,
     private readonly context: Context,
   ) {
-    this.memory = { tried: [], called: new Set(), told: new Set(), recorded: context.recorded };
+    this.memory = { tried: [], called: new Set(), told: new Set(), recorded: () => observationsIn(context.goldens()) };
     for (const side of ['a', 'b'] as const) {
       const [own, given] = [config[side], options[side]];
       this.addresses[side] = own && ('url' in own ? own.url : isDatabaseSide(own) ? own.database : undefined);
@@ -201,13 +206,17 @@ export class Sides {
   }
 
   /** After a whole run on A, or a run against its goldens: a dependency that neither it nor a golden called is probably reached some other way. */
-  tellOfUncalled(): void {
+  tellOfUncalled(ranA = true): void {
     const uncalled = Object.keys(this.config.dependencies ?? {}).filter((name) => !this.memory.called.has(name));
     if (uncalled.length === 0 || this.isDatabase('a')) return;
-    const parts = this.context.recorded().flatMap((it) => (it.kind === 'answer' && it.parts) || []);
-    for (const name of uncalled.filter(
-      (it) => !parts.some((part) => [`call:${it}`, `startup:${it}`].includes(part.name)),
-    ))
+    const goldens = this.context.goldens();
+    const parts = observationsIn(goldens).flatMap((it) => (it.kind === 'answer' && it.parts) || []);
+    const isRecorded = (name: string): boolean =>
+      parts.some((part) => [`call:${name}`, `startup:${name}`].includes(part.name));
+    // A golden that is older than the dependency cannot tell, and its cases say so.
+    const wasWatched = (name: string): boolean =>
+      ranA || goldens.every(({ watched }) => watched?.includes(`call:${name}`));
+    for (const name of uncalled.filter((it) => wasWatched(it) && !isRecorded(it)))
       this.context.notify(
         `A never called the stand-in for ${name}, so it may be calling ${name} itself. Check that A takes the address from "env" or "port" in dependencies.${name}, and that a case leads to a call`,
         true,
@@ -251,10 +260,11 @@ export class Sides {
     const ofB = side === 'b' ? { map: this.config.map, alias: inheritableOrigin(a?.url) } : {};
     const hook = this.config.auth;
     const { root, vault, notify, plugins } = this.context;
+    const tell = (text: string, secrets: Secrets): void => notify(new Redactor(vault, {}, secrets).label(text));
     return httpTarget(
       side,
       { ...config, ...changes },
-      { root, auth: hook && { hook, vault, notify }, formats: plugins.formats, ...ofB },
+      { root, auth: hook && { hook, vault, notify }, formats: plugins.formats, tell, ...ofB },
     );
   }
 

@@ -1,6 +1,6 @@
-import { type ShadowOptions, shadow } from '#api';
+import { type ShadowOptions, shadow, UserError } from '#api';
 import { clip, messageOf } from '#core';
-import { closePatiently, stopSignal } from './stop.js';
+import { closePatiently, stopSignal, unlessStopped } from './stop.js';
 import { printJson } from './terminal/print.js';
 import { LiveView, LogView } from './terminal/shadow-view.js';
 import { rationHeapGrowth } from './v8.js';
@@ -34,7 +34,7 @@ export async function runShadow(flags: ShadowOptions & { json?: boolean }): Prom
         (error) => notify(`Nothing was reloaded: ${messageOf(error)}`),
       );
   });
-  const proxy = await starting;
+  const proxy = await unlessStopped(starting, stop);
   survive(notify);
   const timer = setInterval(() => view.summarise(proxy.stats(), false), view.every);
   await stop;
@@ -42,5 +42,6 @@ export async function runShadow(flags: ShadowOptions & { json?: boolean }): Prom
   const stats = await closePatiently(proxy).finally(() => clearInterval(timer));
   view.summarise(stats, true);
   if (flags.json) printJson(stats);
+  if (!proxy.storing()) throw new UserError('the proxy has stopped without all of its evidence stored');
   return 0;
 }

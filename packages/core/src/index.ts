@@ -55,6 +55,8 @@ export { Jar, setsCookies } from './http/jar.js';
 export { sendsToLogin } from './http/login-page.js';
 export { inheritableOrigin, OWN_HOST, OWN_ORIGIN, OwnOrigins, withAnyPort, withOrigin } from './http/origin.js';
 export { isPacking, unpacked } from './http/packing.js';
+export { type Rebuff, rebuffOf } from './http/rebuff.js';
+export { doubtOfRebuffs } from './http/rebuffed-run.js';
 export { pathOf, queryOf, Route } from './http/route.js';
 export { type RouteChoice, routeFilter } from './http/route-filter.js';
 export { isStaticFile } from './http/static-file.js';

@@ -1,4 +1,5 @@
 export { withKnownIdentities } from './identify.js';
+export { impatient } from './impatient.js';
 export { isRefusal, type Judged, judgeFlow } from './judge-flow.js';
 export { conclude, type Observed, Observer, type Playable } from './observer.js';
 export { pass } from './pass.js';

@@ -7,6 +7,7 @@ import {
   inheritableOrigin,
   mayHoldDuration,
   measuresTime,
+  rebuffOf,
   type Secrets,
   setsCookies,
   shareNoise,
@@ -14,6 +15,7 @@ import {
 import { type Instance, openOrExplain, type Target } from '#targets';
 import { conceal } from './conceal.js';
 import { withKnownIdentities } from './identify.js';
+import { impatient } from './impatient.js';
 import { unlessSessionLapsed } from './lapsed-session.js';
 import { pass, sendsWrites } from './pass.js';
 import { sampleByPasses } from './passes.js';
@@ -21,7 +23,7 @@ import { NOT_SELECTED, type Played, type PlayOptions, play } from './play.js';
 import { progressOf } from './progress.js';
 import { aMomentAfter, type Read, Repeater } from './repeater.js';
 import type { Setup } from './setup.js';
-import { Track } from './track.js';
+import { type Learning, Track } from './track.js';
 import type { Trail } from './trail.js';
 
 export interface Playable {
@@ -37,10 +39,21 @@ export interface Observed {
   secrets: Secrets;
 }
 
+/** GraphQL turns a request away under the status of a success. What that changes is no noise. */
+function unlessRebuffedOnce(learning: Learning, { setup }: Track, trail: Trail | undefined): Learning {
+  const { step, views } = learning;
+  if (step.noise.length === 0 || trail?.overtaken) return learning;
+  const { name } = setup.endpoints.of(step.request);
+  const isSteady = views.every(({ answer }) => rebuffOf(answer, name) === rebuffOf(step.observation, name));
+  return isSteady ? learning : { step: { ...step, noise: [{ at: 'status', unstable: true }] }, views: [] };
+}
+
 /** The goldens of flows whose samples are all in. What one case shows of an endpoint's noise helps the others. */
 export function conclude(tracks: readonly Track[], a: Target): Observed[] {
   if (tracks[0]?.concealed === false) conceal(tracks, tracks[0].setup, Object.keys(a.secrets).length > 0);
-  const learned = tracks.map((track) => track.learn());
+  const learned = tracks.map((track) =>
+    track.learn().map((it, index) => unlessRebuffedOnce(it, track, track.trails[index])),
+  );
   shareNoise(learned.flat().flatMap(({ step, views }) => (views.length > 0 ? [{ views, noise: step.noise }] : [])));
   return tracks.map((track, at) => ({
     golden: {
@@ -60,16 +73,18 @@ const readOf = (track: Track, index: number): Pick<Read, 'trail' | 'owner' | 'in
 
 /** Plays flows on A, and asks again to learn how it differs from itself. */
 export class Observer {
+  private readonly a: Target;
   private readonly tracks: Track[];
   private readonly limit: LimitFunction;
   private firstWrite: number | undefined;
 
   constructor(
-    private readonly a: Target,
+    a: Target,
     playables: readonly Playable[],
     private readonly setup: Setup,
     heldBack: string | undefined,
   ) {
+    this.a = impatient(a, setup.endpoints);
     this.limit = pLimit(setup.concurrency);
     this.tracks = playables.map(({ flow: { secrets: marked = {}, ...flow }, secrets = marked, selected }) => {
       const writes = flow.cases.map(({ request }) => !setup.endpoints.of(request).read);

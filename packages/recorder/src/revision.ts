@@ -1,4 +1,4 @@
-import { type Golden, isEffect, lineOf, type Observation, type Step, unobserved, whyUnread } from '#core';
+import { type Golden, isEffect, lineOf, type Observation, rebuffOf, type Step, unobserved, whyUnread } from '#core';
 import { judgeFlow, type Setup } from '#player';
 import type { Departure } from './drift.js';
 import { keepSteps } from './keep-steps.js';
@@ -12,6 +12,8 @@ export interface Revision {
   lost: string[];
   /** Where A now answers otherwise. */
   departures: Departure[];
+  /** The cases that A served for the golden and has not served now. No update replaces them. */
+  unserved: { name: string; reason: string }[];
 }
 
 function byIdentity(steps: readonly Step[]): Map<string, Step> {
@@ -28,6 +30,15 @@ const asked = ({ request: { method, url, headers, body }, makes, identity }: Ste
   JSON.stringify([method, url, headers, body, makes, identity]);
 const isUnstable = ({ noise }: Step): boolean => noise.some((rule) => 'unstable' in rule);
 
+/** Why a step shows nothing of how A serves its request, if so. */
+function whyUnserved({ observation, noise }: Step, endpoint: string): string | undefined {
+  if (observation.kind === 'failure') return `A did not answer: ${observation.reason}`;
+  if (observation.kind === 'unobserved') return observation.reason;
+  if (noise.some((rule) => rule.at === 'status')) return 'A gave several statuses';
+  const rebuff = rebuffOf(observation, endpoint);
+  return rebuff && `A answered with ${rebuff}`;
+}
+
 export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { golden: Golden } {
   const [before, after] = [byIdentity(old.cases), byIdentity(fresh.cases)];
   const successors = [...before.keys()].map((identity) => after.get(identity));
@@ -36,6 +47,7 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
     added: [...after].filter(([identity]) => !before.has(identity)).map(([, { name }]) => name),
     lost: [],
     departures: [],
+    unserved: [],
   };
   const [earlier, later] = [spellingsOf(before), spellingsOf(after)];
   const isSameRequest = (step: Step, successor: Step): boolean =>
@@ -51,7 +63,9 @@ export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { g
     const differences = judgement.differences.filter(
       ({ behind, at }) => !behind && at !== `header:${setup.buildHeader}` && (watchedAlike || !isEffect(at)),
     );
-    if (!successor) revision.lost.push(`"${name}" is no longer in the input`);
+    const reason = successor && !whyUnserved(step, endpoint) && whyUnserved(successor, endpoint);
+    if (reason && isSameRequest(step, successor)) revision.unserved.push({ name, reason });
+    else if (!successor) revision.lost.push(`"${name}" is no longer in the input`);
     else if (observation.kind !== 'answer' || observation.status === 429 || whyUnread(observation)) {
       if (successor.observation.kind === 'answer' || asked(step) !== asked(successor)) revision.added.push(name);
     } else if (!isSameRequest(step, successor)) revision.lost.push(`the request of "${name}" has changed`);

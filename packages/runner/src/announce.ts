@@ -3,6 +3,7 @@ import {
   type ContractChecker,
   type Difference,
   dateOf,
+  doubtOfRebuffs,
   endingOf,
   type Golden,
   headerOf,
@@ -14,6 +15,8 @@ import {
   type Observation,
   outcomeOf,
   plural,
+  rebuffOf,
+  shellWord,
   timingOf,
   View,
 } from '#core';
@@ -22,6 +25,10 @@ import type { Selected } from './replay.js';
 
 export interface RunSetup extends Setup {
   ledger: Ledger;
+  /** Whether A has `start` or `reset`. */
+  restartsA?: boolean;
+  /** The file or folder of a golden, as the user would name it. */
+  pathOf?(source: string): string | undefined;
   /** Set where the flows are the goldens' own. */
   contract?: ContractChecker;
   /** The whole suite, where the run is one shard of it. */
@@ -58,6 +65,7 @@ function eventOf(
     judgement,
     open,
     status: a.kind === 'answer' ? a.status : undefined,
+    rebuff: rebuffOf(a, endpoint),
     build: buildHeader && b.kind === 'answer' ? headerOf(b.headers, buildHeader) : undefined,
     date: dateOf(b),
     took: { a: tookOf(a), b: tookOf(b) },
@@ -73,22 +81,33 @@ function wordingNote(events: readonly CaseEvent[]): string {
   return `stderr is worded otherwise on B in ${plural(events.length, 'case')}, which counts only with { "at": "stderr", "strict": true }. In ${name}:\n  A  ${a}\n  B  ${b}`;
 }
 
+/** Traffic has no input file, so its golden has to be named. */
+function howToAskTwice(ofTraffic: readonly string[], { restartsA, pathOf }: RunSetup): string {
+  const paths = ofTraffic.flatMap((source) => pathOf?.(source) ?? []).map(shellWord);
+  return `${restartsA ? '' : 'give A "start" or "reset" and '}run: ${['equiv record', ...paths].join(' ')}`;
+}
+
 /** Says so if A refused most of the selected cases, or could not be run in them. A probe is meant to be refused. */
-function refusalsIn(flows: readonly Pick<Selected, 'golden' | 'selected'>[]): string | undefined {
-  const endings = flows
+function refusalsIn(
+  flows: readonly Pick<Selected, 'golden' | 'selected'>[],
+  { endpoints }: RunSetup,
+): string | undefined {
+  const steps = flows
     .filter(({ golden }) => !isProbing(golden))
-    .flatMap(({ golden, selected }) => golden.cases.filter(({ probe }, index) => !probe && (selected?.[index] ?? true)))
+    .map(({ golden, selected }) => golden.cases.filter(({ probe }, index) => !probe && (selected?.[index] ?? true)));
+  const endings = steps
+    .flat()
     .flatMap(({ observation }) => (observation.kind === 'answer' ? endingOf(observation) : []));
   const mostly = (these: RegExp): string | undefined => {
     const count = endings.filter((ending) => these.test(`${ending}`)).length;
     return count * 2 > endings.length ? `${count} of ${plural(endings.length, 'case')}` : undefined;
   };
-  const [refused, unrun] = [mostly(/^40[13]$/), mostly(/^12[67]$/)];
-  const unfit = mostly(UNFIT);
+  const [unfit, unrun] = [mostly(UNFIT), mostly(/^12[67]$/)];
   if (unfit)
     return `A could not run the statement in ${unfit}, for its syntax, an unknown name or a lack of rights, so the run shows little. Check that it is the right database`;
-  if (refused) return `A refused ${refused} with 401 or 403, so the run shows little. Check the credentials`;
-  return unrun && `A exited with 126 or 127 in ${unrun}, as when a shell cannot run a program, so the run shows little`;
+  if (unrun)
+    return `A exited with 126 or 127 in ${unrun}, as when a shell cannot run a program, so the run shows little`;
+  return doubtOfRebuffs(steps, endpoints);
 }
 
 export function tellOfExpired({ ledger, report }: RunSetup): void {
@@ -101,6 +120,7 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
   const { report, rules, ledger } = setup;
   let unreached = false;
   const guessed: string[] = [];
+  const ofTraffic = new Set<string>();
   const reworded: CaseEvent[] = [];
   for (const { golden, judged, selected } of flows) {
     for (const [index, item] of judged.entries()) {
@@ -110,14 +130,17 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
       for (const side of [item.step.observation, item.b])
         if (side.kind === 'answer' && rules.waiting) rules.meet(item.endpoint, new View(side, item.step.request.url));
       unreached ||= item.b.kind !== 'answer' || event.open.some(({ kind }) => kind === 'status');
-      if (item.step.once && event.open.some(mayBeRandom)) guessed.push(event.name);
+      if (item.step.once && event.open.some(mayBeRandom)) {
+        guessed.push(event.name);
+        if (item.step.client !== undefined) ofTraffic.add(golden.source);
+      }
       if (event.judgement.wording && event.open.length === 0) reworded.push(event);
     }
   }
-  const doubt = refusalsIn(setup.amid?.map((golden) => ({ golden })) ?? flows);
+  const doubt = refusalsIn(setup.amid?.map((golden) => ({ golden })) ?? flows, setup);
   if (doubt) report({ type: 'notice', doubt: true, message: doubt });
   if (guessed.length > 0) {
-    const message = `A got each write once, so equiv could not see whether it makes the values in ${listed(guessed)} anew each time. If it does, give it "start" or "reset" and record again, or write a "format" rule`;
+    const message = `A got each write once, so equiv could not see whether it makes the values in ${listed(guessed)} anew each time. If it does, write a "format" rule, or ${howToAskTwice([...ofTraffic], setup)}`;
     report({ type: 'notice', message });
   }
   if (reworded.length > 0) report({ type: 'notice', message: wordingNote(reworded) });

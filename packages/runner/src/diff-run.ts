@@ -1,4 +1,4 @@
-import { type DifferenceKind, groupBy } from '#core';
+import { type DifferenceKind, groupBy, rebuffOf, type Step } from '#core';
 import { type Judged, judgeFlow, type Observed, Observer, type Playable } from '#player';
 import type { Target } from '#targets';
 import { announce, type RunSetup } from './announce.js';
@@ -64,14 +64,27 @@ export async function judgeLive(
   return select(observed).map((item, index) => ({ ...item, judged: withContract(judged[index] ?? [], setup) }));
 }
 
+/** Where A turns away a case that its golden shows it serving, B can match it whatever lies behind. */
+function unlessRebuffed(judged: Judged, recorded: Partial<Step> | undefined): Judged {
+  const { step, endpoint, judgement } = judged;
+  const rebuff = rebuffOf(step.observation, endpoint);
+  if (!rebuff || recorded?.observation?.kind !== 'answer' || rebuffOf(recorded.observation, endpoint)) return judged;
+  const unverified = `A answered with ${rebuff}, and had served it when the golden was recorded`;
+  return { ...judged, judgement: { ...judgement, differences: [], unverified } };
+}
+
 export async function runDiff(
   playables: readonly Playable[],
   targets: { a: Target; b: Target },
   setup: RunSetup,
   heldBack: string | undefined,
 ): Promise<void> {
+  const flows = await judgeLive(playables, targets, setup, heldBack);
   announce(
-    await judgeLive(playables, targets, setup, heldBack),
+    flows.map((flow, at) => ({
+      ...flow,
+      judged: flow.judged.map((judged, index) => unlessRebuffed(judged, playables[at]?.flow.cases[index])),
+    })),
     setup,
     playables.every(({ selected }) => !selected),
   );

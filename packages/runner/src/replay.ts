@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { type Endpoints, type Golden, type Observation, OwnOrigins, Redactor, type Step, setsCookies } from '#core';
-import { NOT_SELECTED, type Observed, pass, play, progressOf, type Script, type Setup } from '#player';
+import { impatient, NOT_SELECTED, type Observed, pass, play, progressOf, type Script, type Setup } from '#player';
 import { LaunchError, type Target } from '#targets';
 
 export interface Selected extends Observed {
@@ -89,7 +89,7 @@ export async function replay(
   );
   let reason = '';
   try {
-    await pass(b, items, async (stage, instance) => {
+    await pass(impatient(b, setup.endpoints), items, async (stage, instance) => {
       await Promise.all(
         stage.map(async (item) => {
           const results = await play(item.script, { instance, limit, played: () => progress() });

@@ -9,6 +9,7 @@ import {
   type MapConfig,
   type Observation,
   OwnOrigins,
+  type Secrets,
   type Side,
   type TargetConfig,
   type Transcoder,
@@ -25,6 +26,7 @@ import type { Connection } from './http/connection.js';
 import { Mapping } from './mapping.js';
 import { Pace } from './pace.js';
 import { launch } from './process/launch.js';
+import { Mourner } from './process/mourner.js';
 import type { CallOptions, Instance, Surroundings, Target } from './target.js';
 
 export interface HttpInstance extends Instance {
@@ -44,6 +46,8 @@ export interface TargetOptions {
   alias?: string;
   auth?: AuthSettings;
   formats?: readonly Transcoder[];
+  /** Tells the user something during a run. The text may hold the run's secrets, and the target's own. */
+  tell?(text: string, secrets: Secrets): void;
 }
 
 /** The client sets these from the body that it really sends. */
@@ -82,7 +86,7 @@ function identityOf(side: Side, config: TargetConfig): string {
 export function httpTarget(
   side: Side,
   config: TargetConfig,
-  { root, map, alias, auth, formats }: TargetOptions,
+  { root, map, alias, auth, formats, tell }: TargetOptions,
 ): HttpTarget {
   const mapping = map && new Mapping(map);
   const own = ownHeaders(config);
@@ -97,9 +101,16 @@ export function httpTarget(
   let lasting: Sessions | undefined;
 
   async function open(surroundings?: Surroundings): Promise<HttpInstance> {
-    const { connection, stop } = await (isApp(config)
+    const launched = await (isApp(config)
       ? launchApp(config, root, surroundings)
       : launch({ ...config, env: { ...config.env, ...surroundings?.env } }, root));
+    const { connection } = launched;
+    const mourner = new Mourner(launched, (words, output) =>
+      tell?.(
+        `${side.toUpperCase()} ended while it was in use: ${words}\n${output}`.trim(),
+        Object.fromEntries(secrets),
+      ),
+    );
     connection.formats = formats;
     // Asking whether it is ready was a call too.
     if (config.ready?.path) await pace?.turn();
@@ -123,6 +134,7 @@ export function httpTarget(
         { method: sent.method, url: sent.url, headers, body: bodyBytes(sent) },
         options,
       );
+      if (observation.kind === 'failure') mourner.alarmed = true;
       return mapping && observation.kind === 'answer' ? mapping.answer(observation, request) : observation;
     }
 
@@ -140,7 +152,7 @@ export function httpTarget(
     }
 
     const urls = [connection.url.href, ...(alias ? [alias] : [])];
-    return { connection, urls, origins: new OwnOrigins(urls), call, close: stop };
+    return { connection, urls, origins: new OwnOrigins(urls), call, close: mourner.stop };
   }
 
   return {

@@ -1,16 +1,6 @@
-import {
-  type Flow,
-  type Golden,
-  groupBy,
-  keyIdOf,
-  listed,
-  plural,
-  type Reporter,
-  type Secrets,
-  type Step,
-} from '#core';
+import { type Flow, type Golden, groupBy, keyIdOf, listed, plural, type Reporter, type Secrets } from '#core';
 import { whyHeldBack } from '#player';
-import { type Recording, recordFlows } from '#recorder';
+import { isTaken, type Recording, recordFlows } from '#recorder';
 import { sharesState } from '#runner';
 import { followGoldens } from '../contract.js';
 import { filledGoldens } from '../filled-goldens.js';
@@ -44,17 +34,9 @@ function merged(recording: Recording, { golden, secrets, only }: Retake): Record
   };
 }
 
-/** Why a recording must not be stored: A gave no answer at all, or none now to a case whose answer the golden holds. */
-function faultOf({ status, golden, unverified }: Recording, old: Golden | undefined): string | undefined {
-  if (status === 'unanswered') return unverified[0]?.reason;
-  const isAnswered = ({ observation }: Step): boolean => observation.kind === 'answer' && observation.status !== 429;
-  const namesOf = (steps: readonly Step[] = []): Set<string> => new Set(steps.map(({ name }) => name));
-  const [held, lacking] = [
-    namesOf(old?.cases.filter(isAnswered)),
-    namesOf(golden.cases.filter((it) => !isAnswered(it))),
-  ];
-  return unverified.find(({ name }) => held.has(name) && lacking.has(name))?.reason;
-}
+/** Why a recording must not be stored: A gave no answer at all, or has not served a case that it served for the golden. */
+const faultOf = (recording: Recording): string | undefined =>
+  isTaken(recording) ? undefined : recording.unverified[0]?.reason;
 
 async function retakesOf(project: Project, selected: readonly SuiteCase[]): Promise<Map<string, Retake>> {
   const bySource = groupBy(selected, ({ source }) => source);
@@ -99,7 +81,7 @@ export async function updateGoldens(
   });
   const checked = recordings.map((recording) => {
     const retake = retakes.get(recording.golden.source);
-    const fault = faultOf(recording, retake && partOf(retake));
+    const fault = faultOf(recording);
     return { recording: retake ? merged(recording, retake) : recording, fault };
   });
   const stored = storeRecordings(

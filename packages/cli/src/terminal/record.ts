@@ -8,15 +8,19 @@ import { renderPersonal } from './secrets.js';
 
 const MOST_CHANGES = 20;
 const MOST_ALIKE = 8;
+const KEPT =
+  'Check the credentials, the rate limit and that A is up. If A is right, delete the golden and record again';
 
 function renderGolden({ path, status, cases, noise, added, lost, drifted }: RecordResult['goldens'][number]): string[] {
-  const sign = status === 'changed' ? SIGNS.fail : status === 'unanswered' ? SIGNS.unproven : SIGNS.pass;
+  const sign =
+    status === 'changed' ? SIGNS.fail : status === 'unanswered' || status === 'kept' ? SIGNS.unproven : SIGNS.pass;
   const words = {
     created: 'written',
     extended: `extended with ${listed(added)}`,
     updated: 'updated',
     unchanged: 'unchanged',
     changed: `has changed${drifted > 0 ? ` in ${plural(drifted, 'case')}` : ''}, and was left as it is`,
+    kept: 'was left as it is, since A has not served cases that it served before',
     unanswered: 'not written, since A answered nothing',
   };
   const rest = lost.length - MOST_CHANGES;
@@ -59,9 +63,11 @@ export function renderRecord({ verdict, goldens, drift, probes, personal, notice
     unproven:
       unverified.length > 0
         ? `${plural(unverified.length, 'case')} could not be recorded in full`
-        : probes
+        : probes?.answered === 0
           ? 'no probe could be derived: they are made from cases in which A succeeded'
-          : 'no request came, so nothing was written',
+          : goldens.length > 0
+            ? 'the recording shows too little'
+            : 'no request came, so nothing was written',
   };
   return [
     '',
@@ -69,6 +75,7 @@ export function renderRecord({ verdict, goldens, drift, probes, personal, notice
     ...(probes ? renderProbes(probes) : []),
     ...renderDrift(drift, verdict !== 'fail'),
     ...renderUnverified(unverified),
+    ...(goldens.some(({ status }) => status === 'kept') ? ['', KEPT] : []),
     ...renderPersonal(personal),
     ...renderNotices(notices),
     '',

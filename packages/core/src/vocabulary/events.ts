@@ -1,3 +1,4 @@
+import type { Rebuff } from '../http/rebuff.js';
 import type { Timing } from '../support/latency.js';
 import type { Flow, HttpRequest } from './flow.js';
 import type { NoiseRule } from './golden.js';
@@ -35,6 +36,8 @@ export interface CaseEvent {
   open: readonly Difference[];
   /** A's status, where it answered. */
   status?: number;
+  /** How A turned the request away, if it did. */
+  rebuff?: Rebuff;
   /** The build that B's answer named. */
   build?: string;
   /** The time by B's own clock, as its `Date` header gave it. */

@@ -6,6 +6,8 @@ import {
   inputOf,
   type Judgement,
   outcomeOf,
+  type Rebuff,
+  rebuffOf,
   type Sample,
   timingOf,
 } from '#core';
@@ -19,6 +21,7 @@ export class ExchangeEvent implements CaseEvent {
   readonly judgement: Judgement;
   readonly open: readonly Difference[];
   readonly status: number | undefined;
+  readonly rebuff: Rebuff | undefined;
   readonly build: string | undefined;
   readonly took: CaseEvent['took'];
   readonly timing: CaseEvent['timing'];
@@ -36,6 +39,7 @@ export class ExchangeEvent implements CaseEvent {
     this.outcome = outcomeOf(open.length, judgement.differences.length, judgement.unverified !== undefined);
     this.reason = this.outcome === 'unverified' ? judgement.unverified : undefined;
     this.status = a.kind === 'answer' ? a.status : undefined;
+    this.rebuff = rebuffOf(a, this.endpoint);
     this.build = court.buildHeader && b.kind === 'answer' ? headerOf(b.headers, court.buildHeader) : undefined;
     this.took = { a: a.kind === 'answer' ? a.took : undefined, b: b.kind === 'answer' ? b.took : undefined };
     this.timing = timingOf(a, b);

@@ -1,4 +1,4 @@
-import { type Endpoints, entryOf } from '#core';
+import { type Endpoints, entryOf, rebuffOf } from '#core';
 import { recordsOf } from '#store';
 import type { Sources } from './facts.js';
 
@@ -47,7 +47,7 @@ export function knownEndpoints({
     const { name, read } = endpoints.of(request);
     const status = observation.kind === 'answer' ? observation.status : undefined;
     const endpoint = note(name);
-    endpoint.covered ||= status !== undefined && status < 400;
+    endpoint.covered ||= status !== undefined && status < 400 && !rebuffOf(observation, name);
     endpoint.found ||= status !== 404;
     endpoint.mirrored ||= read;
     endpoint.writes ||= !read;
@@ -60,7 +60,7 @@ export function knownEndpoints({
     if (isBucket(totals.endpoint) && run.head.rules !== rules && latest?.head.rules === rules) continue;
     const name = run.head.rules === rules ? totals.endpoint : renamed(totals.endpoint, endpoints);
     const endpoint = note(name);
-    const meant = totals.compared + totals.unverified > 0;
+    const meant = totals.compared + totals.refused + totals.unverified > 0;
     endpoint.found ||= totals.found > 0;
     endpoint.mirrored ||= meant || totals.leftOut > 0;
     endpoint.writes ||=

@@ -30,7 +30,10 @@ function gapsIn(traffic: readonly Traffic[], facts: Facts): string[] {
   const thin = gap(
     ({ compared, samples }) => compared < samples,
     ({ samples }) => `fewer than ${samples} compared exchanges since the last divergence`,
-    ({ name, compared }) => (facts.known.get(name)?.leftOut ? 'left out by the config' : compared),
+    ({ name, compared, refused }) =>
+      facts.known.get(name)?.leftOut
+        ? 'left out by the config'
+        : `${compared}${refused > 0 ? `, besides ${refused} that A refused` : ''}`,
   );
   gap(
     ({ compared, unverified, maxUnverified }) => unverified > maxUnverified * (compared + unverified),
@@ -56,7 +59,7 @@ function gapsIn(traffic: readonly Traffic[], facts: Facts): string[] {
     ({ compared }) => compared,
   );
   if (!onlyErrors && rows.reduce((sum, { refusedBy }) => sum + refusedBy, 0) > 0)
-    gaps.push('A refused most of the traffic with 401 or 403');
+    gaps.push('A refused most of the traffic, as under an expired login or an outage');
   // A quiet group is as fresh as the proxy's traffic is.
   if (![...facts.traffic.values()].some(({ last }) => facts.now - last <= facts.maxAge))
     gaps.push(`the last compared exchange is more than ${formatDuration(facts.maxAge)} old`);

@@ -11,9 +11,10 @@ export interface Traffic {
   time: number;
   /** Compared exchanges on B's current build, where that is known. */
   onBuild?: number;
-  /** Compared exchanges that A answered with no error, and those that A refused less those that it did not. */
+  /** Compared exchanges that A answered with no error, those that A refused less those that it did not, and those that it refused. */
   succeeded: number;
   refusedBy: number;
+  refused: number;
   /** When it was last compared. */
   last: number;
   commonReason: string | undefined;
@@ -113,7 +114,8 @@ export function trafficOf(names: readonly string[], runs: readonly Run[], source
       time: Math.min(one.time, other.time),
       onBuild: build.kind === 'known' || version ? sum(onBuild) : undefined,
       succeeded: sum(({ totals }) => totals.compared - totals.failed),
-      refusedBy: sum(({ totals }) => 2 * totals.refused - totals.compared),
+      refusedBy: sum(({ totals }) => totals.refused - totals.compared),
+      refused: sum(({ totals }) => totals.refused),
       last: own.reduce((time, { totals }) => Math.max(time, totals.last), 0),
       commonReason: own
         .flatMap(({ totals }) => Object.entries(totals.reasons))

@@ -1,19 +1,9 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UserError } from '#core';
 import { localFolder, makeLocalFolder, shown } from '../files.js';
 import { lock, renew } from './lock.js';
-import { behindLinks, codeOf, whyUnwritten, writeError, writeSuccessor, writeText } from './write.js';
+import { behindLinks, checkAccess, codeOf, whyUnwritten, writeError, writeSuccessor, writeText } from './write.js';
 
 /*
  * A change to a project's stored files happens whole or not at all, and one at a time. Its new files are first written
@@ -74,8 +64,7 @@ function draftIn(folder: string | Error, moves: Map<string, string | null>): Dra
   function prepare(path: string, stage: (folder: string) => void): void {
     try {
       if (folder instanceof Error) throw folder;
-      mkdirSync(dirname(path), { recursive: true });
-      accessSync(dirname(path), constants.W_OK);
+      checkAccess(dirname(path));
       renew(folder);
       mkdirSync(join(folder, STAGE), { recursive: true });
       stage(folder);

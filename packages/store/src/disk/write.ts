@@ -37,12 +37,16 @@ export const whyUnwritten = (error: unknown): string => CAUSES[codeOf(error)] ??
 export const writeError = (path: string, error: unknown, detail?: string): UserError =>
   new UserError(`the file cannot be written: ${whyUnwritten(error)}`, { place: shown(path), detail });
 
-/** Throws if files cannot be made in a folder, which need not exist yet. */
-export function needWritable(folder: string): void {
+/** Throws the system's error if files cannot be made in a folder, which need not exist yet. */
+export function checkAccess(folder: string): void {
   let nearest = folder;
   while (!existsSync(nearest)) nearest = dirname(nearest);
+  accessSync(nearest, constants.W_OK);
+}
+
+export function needWritable(folder: string): void {
   try {
-    accessSync(nearest, constants.W_OK);
+    checkAccess(folder);
   } catch (error) {
     throw new UserError(`the folder cannot be written: ${whyUnwritten(error)}`, { place: shown(folder) });
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { digest, messageOf, type Reporter } from '#core';
+import { whyUnwritten } from '../disk/write.js';
 import { EVIDENCE_FORMAT, type EvidenceStore, type Run, type RunRecord } from './records.js';
 import { RunLog } from './run-log.js';
 
@@ -50,7 +51,7 @@ export class EvidenceWriter {
       await this.store.put(this.id, this.log.takeChanged(ended), this.log.all);
       this.failure = undefined;
     } catch (error) {
-      this.failure = messageOf(error);
+      this.failure = whyUnwritten(error);
     }
     if (this.failure && !before)
       this.report({ type: 'notice', message: `The evidence cannot be stored: ${this.failure}` });

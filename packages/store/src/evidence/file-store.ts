@@ -3,6 +3,7 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { basename, join } from 'node:path';
 import { replaceFile } from '../disk/write.js';
 import { lineOf, readLine } from './line.js';
+import { noteReach, reachIn, reachLine } from './reach.js';
 import { type Entry, type Evidence, type EvidenceStore, gather, type Run, WRITES_KEY } from './records.js';
 import { entriesIn, readRunFiles, SUFFIX } from './run-file.js';
 
@@ -22,6 +23,8 @@ function lastEntry(file: Buffer, key: string): Entry | undefined {
 export class FileStore implements EvidenceStore {
   /** How much more may be appended to each run's file. A run that is absent has to be written whole. */
   private readonly room = new Map<string, number>();
+  /** The runs whose files start with their reach. */
+  private readonly reaching = new Set<string>();
 
   constructor(
     private readonly folder: string,
@@ -30,23 +33,39 @@ export class FileStore implements EvidenceStore {
 
   async put(run: string, changed: readonly Entry[], all: () => Entry[]): Promise<void> {
     const path = join(this.folder, run + SUFFIX);
-    const lines = linesOf(changed);
+    const head = changed.find(({ record }) => record.type === 'run');
+    const ended = head?.record.type === 'run' && head.record.ended;
+    // Once the run has ended, its file starts with the final count of its records, which shows a cut as well.
+    const reach = head && !ended ? reachLine(head.seq) : '';
+    try {
+      const appended = await this.append(run, path, changed);
+      if (!appended) await this.rewrite(run, path, reach + linesOf(all()));
+      else if (ended) await this.rewrite(run, path, linesOf(all())).catch(() => {});
+    } finally {
+      // After a write that failed too, so that a reader can tell that the run knows more than its file.
+      if (head && this.reaching.has(run)) await noteReach(path, head.seq).catch(() => {});
+    }
+  }
+
+  /** Says whether the entries could be added to the file as it is. */
+  private async append(run: string, path: string, entries: readonly Entry[]): Promise<boolean> {
+    const lines = linesOf(entries);
     const room = (this.room.get(run) ?? 0) - lines.length;
     // If this write fails it may leave half a line, which nothing must follow.
     this.room.delete(run);
-    if (room > 0 && existsSync(path)) {
-      await appendFile(path, lines);
-      this.room.set(run, room);
-      // Written whole, the file starts with the final count of its records, so a copy that is cut short shows.
-      if (changed.some(({ record }) => record.type === 'run' && record.ended))
-        await replaceFile(path, linesOf(all())).catch(() => {});
-      return;
-    }
-    const whole = linesOf(all());
+    if (room <= 0 || !existsSync(path)) return false;
+    await appendFile(path, lines);
+    this.room.set(run, room);
+    return true;
+  }
+
+  private async rewrite(run: string, path: string, text: string): Promise<void> {
     this.prepare();
     await mkdir(this.folder, { recursive: true });
-    await replaceFile(path, whole);
-    this.room.set(run, whole.length + SLACK);
+    await replaceFile(path, text);
+    this.room.set(run, text.length + SLACK);
+    if (reachIn(text.slice(0, text.indexOf('\n'))) === undefined) this.reaching.delete(run);
+    else this.reaching.add(run);
   }
 
   private get files(): string[] {

@@ -4,11 +4,11 @@ import type { Entry } from './records.js';
 const ending = (start: string): string => `,"sum":"${digest(start, 8)}"}`;
 const ENDING_LENGTH = ending('').length;
 
+/** Ends the text of a JSON object with a checksum of it. */
+export const sealed = (start: string): string => start + ending(start);
+
 /** An entry as it is stored: one line of JSON, whose last field is a checksum of all before it. */
-export function lineOf(entry: Entry): string {
-  const start = JSON.stringify(entry).slice(0, -1);
-  return start + ending(start);
-}
+export const lineOf = (entry: Entry): string => sealed(JSON.stringify(entry).slice(0, -1));
 
 /** Whether a line is as it was written. */
 export function isSound(text: string): boolean {

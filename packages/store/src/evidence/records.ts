@@ -64,6 +64,8 @@ export interface CaseRow {
   input: string;
   /** A's status. */
   status?: number;
+  /** A turned the request away, which its status need not show. */
+  refused?: true;
   divergence?: string;
   unverified?: string;
 }
@@ -89,8 +91,9 @@ export interface EndpointRecord {
   type: 'endpoint';
   endpoint: string;
   compared: number;
-  /** Of those compared: how many A answered with an error, and how many with 401 or 403. */
+  /** Of those compared: how many A answered with an error. */
   failed: number;
+  /** How many A turned away, which do not count as compared. */
   refused: number;
   unverified: number;
   /** Exchanges that were never meant to be compared. */

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf, UserError } from '#core';
 import { shown } from '../files.js';
 import { isSound, readLine } from './line.js';
+import { reachIn } from './reach.js';
 import { type Entry, type Evidence, type EvidenceRecord, gather, merged } from './records.js';
 
 export const SUFFIX = '.ndjson';
@@ -19,6 +20,12 @@ function* linesIn(file: Buffer): Generator<[line: string, ended: boolean]> {
   }
 }
 
+/** A run may be writing its file, whose reach can then be ahead of the size that it had when it was opened. */
+function readSteadily(path: string): Buffer {
+  const file = readFileSync(path);
+  return statSync(path).size === file.length ? file : readFileSync(path);
+}
+
 /** The entries of a run's file. `read` is undefined for a damaged line, and null for one that it sets aside. */
 export function entriesIn(
   path: string,
@@ -26,11 +33,12 @@ export function entriesIn(
   read: (line: string) => Entry | null | undefined = readLine,
 ): [run: string, entry: Entry][] {
   const entries: Entry[] = [];
-  let [number, bad] = [0, 0];
+  let [number, bad, reach] = [0, 0, 0];
   try {
-    for (const [line, ended] of linesIn(readFileSync(path))) {
-      const entry = read(line);
-      number++;
+    for (const [line, ended] of linesIn(readSteadily(path))) {
+      const stated = ++number === 1 ? reachIn(line) : undefined;
+      reach = stated ?? reach;
+      const entry = stated === undefined ? read(line) : null;
       if (entry) entries.push(entry);
       // A write that was cut off does no harm, unless it told of a divergence.
       else if (entry === undefined && (ended ? line.trim() !== '' : line.startsWith('{"key":"divergence')))
@@ -44,6 +52,8 @@ export function entriesIn(
   if (bad > 0) damaged.push(`${shown(path)}:${bad} is damaged`);
   else if (entries.length === 0) damaged.push(`${shown(path)} holds no record`);
   else if (ids.size > 1) damaged.push(`${shown(path)} holds several runs, which need a file each`);
+  else if (reach > 0 && !entries.some(({ record, seq }) => record.type === 'run' && seq >= reach))
+    damaged.push(`${shown(path)} lacks its latest records: it was cut short, or its run could not store them`);
   const [id = basename(path, SUFFIX)] = ids;
   return entries.map((entry) => [id, entry]);
 }

@@ -94,7 +94,8 @@ export class RunLog {
       flow.masked ??= nothingMasked();
       addMasked(flow.masked, event.judgement.masked);
     }
-    flow.cases.push({ index, input: event.input(), status: event.status, divergence, unverified });
+    const refused = event.rebuff === undefined ? undefined : true;
+    flow.cases.push({ index, input: event.input(), status: event.status, refused, divergence, unverified });
     return flow;
   }
 

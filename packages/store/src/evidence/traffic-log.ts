@@ -25,7 +25,7 @@ export class TrafficLog {
 
   /** Counts an exchange, and gives its endpoint's counts with it. */
   note(event: CaseEvent): Mark {
-    const { endpoint, outcome, leftOut, judgement, status, build } = event;
+    const { endpoint, outcome, leftOut, judgement, status, rebuff, build } = event;
     const key = entryOf(this.keys, endpoint, () => `endpoint ${digest(endpoint)}`);
     const totals = this.records.touch<EndpointRecord>(key, () => ({
       type: 'endpoint',
@@ -49,11 +49,11 @@ export class TrafficLog {
       const reason = clip(judgement.unverified ?? '', 200);
       totals.unverified++;
       bump(reasons, Object.hasOwn(reasons, reason) || Object.keys(reasons).length < MOST.reasons ? reason : 'other');
-    } else {
+    } else if (rebuff) totals.refused++;
+    else {
       totals.compared++;
       totals.last = now;
       if (status !== undefined && status >= 400) totals.failed++;
-      if (status === 401 || status === 403) totals.refused++;
       if (build) this.noteBuild(totals.builds, clip(build, 200));
     }
     if (!leftOut) this.noteTime(event, now);

@@ -36,7 +36,7 @@ async function serve(
   { app, export: name, env }: AppConfig,
   root: string,
   surroundings?: Surroundings,
-): Promise<Served> {
+): Promise<Served & Pick<Launched, 'death'>> {
   if (typeof app !== 'string' && env)
     throw new UserError('"env" cannot be set for an app in this process', {
       detail: 'Give "app" the path of its module',
@@ -49,12 +49,12 @@ async function serve(
     surroundings,
   );
   const { port = 0 } = await host.ready();
-  return { port, stop: () => host.stop() };
+  return { port, stop: () => host.stop(), death: host.ended.then((words) => ({ words, output: host.output })) };
 }
 
 /** Serves an app: one in a module from a fresh process, and one that is a value from this one. */
 export async function launchApp(config: AppService, root: string, surroundings?: Surroundings): Promise<Launched> {
-  const { port, stop } = await serve(config, root, surroundings);
+  const { port, stop, death } = await serve(config, root, surroundings);
   const connection = new AppConnection(config, config.url.replace('{port}', `${port}`));
-  return { connection, stop: () => connection.close().finally(stop) };
+  return { connection, stop: () => connection.close().finally(stop), death };
 }

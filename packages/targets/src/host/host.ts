@@ -19,7 +19,8 @@ export class Host {
   /** Says how the process ended. */
   readonly ended: Promise<string>;
   private readonly child: ChildProcess;
-  private output = '';
+  /** The end of what it has written to stderr. */
+  output = '';
 
   constructor(
     private readonly order: Order,

@@ -1,5 +1,7 @@
 const DROPPED = 'the connection was closed early';
 const OVERFLOW = 'its headers are too large';
+const TRUST = 'To trust it, give the target "tls": { "ca": "FILE.pem" }, or set NODE_EXTRA_CA_CERTS';
+const UNKNOWN_CA = `its certificate is from an unknown authority, or lacks its chain. ${TRUST}`;
 const REASONS: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: DROPPED,
@@ -14,6 +16,13 @@ const REASONS: Record<string, string> = {
   ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL: 'it does not offer the version of HTTP that the config asks for',
   ERR_SSL_WRONG_VERSION_NUMBER: 'what it sent is not TLS',
   ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED: 'it asks for a client certificate',
+  DEPTH_ZERO_SELF_SIGNED_CERT: `its certificate is self-signed. ${TRUST}`,
+  SELF_SIGNED_CERT_IN_CHAIN: UNKNOWN_CA,
+  UNABLE_TO_GET_ISSUER_CERT: UNKNOWN_CA,
+  UNABLE_TO_GET_ISSUER_CERT_LOCALLY: UNKNOWN_CA,
+  UNABLE_TO_VERIFY_LEAF_SIGNATURE: UNKNOWN_CA,
+  CERT_HAS_EXPIRED: 'its certificate has expired',
+  CERT_NOT_YET_VALID: 'its certificate is not valid yet. Check the clocks',
 };
 
 const codeOf = (error: Error): string => (error as NodeJS.ErrnoException).code ?? '';

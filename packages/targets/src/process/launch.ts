@@ -18,6 +18,8 @@ export class LaunchError extends Error {
 export interface Launched {
   connection: Connection;
   stop(): Promise<void>;
+  /** Where equiv started it: resolves when its process ends, to how and with what output, unless that was a success. */
+  death?: Promise<{ words: string; output: string } | undefined>;
 }
 
 const DEFAULT_READY_TIMEOUT = '60s';
@@ -100,7 +102,13 @@ export async function launch(config: TargetConfig, cwd: string): Promise<Launche
       await reset(withPort(config.reset), options);
       await untilReady();
     }
-    return { connection, stop };
+    // A command that leaves its service running in the background ends well.
+    const death = server?.exited.then(() =>
+      server.ended?.code === 0
+        ? undefined
+        : { words: `its start command ${server.ended?.words}`, output: server.output },
+    );
+    return { connection, stop, death };
   } catch (error) {
     await stop();
     throw error;
