@@ -252,6 +252,14 @@ export const CASES = {
     },
     () => json({ id: randomUUID() }, { headers: [['X-Trace', randomUUID()]] }),
   ),
+  'word-becomes-undefined': differs(
+    (call) => text(`Your code name is ${pick(WORDS, call)}, keep it safe`),
+    () => text('Your code name is undefined, keep it safe'),
+  ),
+  'short-token-becomes-nan': differs(
+    (call) => json({ code: `x${call}Y2z${call}`.slice(-5) }),
+    () => json({ code: 'NaN' }),
+  ),
   'two-ids-become-one': differs(
     () => json([randomUUID(), randomUUID()]),
     () => json(Array(2).fill(randomUUID())),

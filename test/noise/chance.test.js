@@ -26,6 +26,7 @@ const SHORT = {
   'short hex': spelled(4, 'hex'),
   'short base36': drawn(8, `${LETTERS}0123456789`),
   'short base64url': spelled(6, 'base64url'),
+  'temporary name': drawn(6, `${LETTERS}${LETTERS.toUpperCase()}0123456789`).map((text) => `myScratch${text}`),
   'signed fraction': bytes(6).map((buffer) => `${buffer.readUIntBE(0, 6) / 2 ** 48 - 0.5}`),
 };
 const SETTINGS = [(token) => token, (token) => `see /files/${token}/raw?x=1 now`, (token) => `ref=${token}&size=10`];
@@ -89,4 +90,9 @@ test.for(Object.keys({ ...LONG, ...SHORT }))('a change beside a %s token is alwa
     ),
     0,
   );
+});
+
+test('the words before a token in the one answer to a write are compared', () => {
+  expect(differs(['ord_live_aB3dE5fG7hJ9kL1mN3'], 'ord_live_zY8xW6vU4tS2rQ0pO9', true)).toBe(false);
+  expect(differs(['ord_live_aB3dE5fG7hJ9kL1mN3'], 'ord_test_zY8xW6vU4tS2rQ0pO9', true)).toBe(true);
 });

@@ -257,3 +257,15 @@ test("one page's render time shows the noise of those whose samples happened to 
   expect(await run(later)).toEqual([]);
   expect(await run(pages(1, 900))).toEqual(['/p/b', '/p/b']);
 });
+
+test("one case's duration is noise where others repeat theirs by chance, and not where it is data", async () => {
+  const side = (quick, song) => {
+    let calls = 0;
+    return serve(({ path }) =>
+      json({ duration: { '/search': 1 + (calls++ % 7), '/quick': quick, '/song': song }[path] }),
+    );
+  };
+  const { dir: cwd } = project({ 'cases.http': reads('search', 'quick', 'song') });
+  await record({ cwd, inputs, a: (await side(2, 21_500)).url });
+  expect(namesBy(await testB({ cwd, b: (await side(5, 215)).url }), 'diverged')).toEqual(['song']);
+});

@@ -55,6 +55,11 @@ test('HTML is compared as the tree that a browser builds, with the white space t
     unlike('a script', '<script>go("x  y")</script>', '<script>go("x y")</script>'),
     unlike('a JSON string that lost its quotes', data('"x"'), data('x')),
     unlike('a tag that is left open', '<p><b>x</b>y</p>', '<p><b>xy</p>'),
+    alike('a last line end after plain text', 'OK', 'OK\n'),
+    unlike('the lines of a text with no tags', 'a,b\n1,2', 'a,b 1,2'),
+    unlike('text after a less-than sign', 'if x<y then 1', 'if x<y then 2'),
+    unlike('CDATA in XML that is sent as HTML', '<r><![CDATA[Ann]]></r>', '<r><![CDATA[Bob]]></r>'),
+    unlike('PHP that was not run', '<p>x</p>', '<?php session_start(); ?><p>x</p>'),
     unlike('tags with odd names', '<node()>x</node()>', '<node()>y</node()>'),
     unverified('nesting past the limit', html(deep('x')), html(deep('y'))),
   ]);

@@ -56,6 +56,10 @@ const isText = (node: Tree.ChildNode): node is Tree.TextNode => node.nodeName ==
 const nodesIn = (node: Tree.ParentNode): Tree.ChildNode[] => ('content' in node ? node.content : node).childNodes;
 const attribute = (node: Tree.Element, name: string): string => node.attrs.find((it) => it.name === name)?.value ?? '';
 
+/** A browser takes these for comments. They are data where XML is sent as HTML, and code that a server has failed to run. */
+const isHiddenText = (node: Tree.ChildNode): node is Tree.CommentNode =>
+  node.nodeName === '#comment' && /^(?:\[CDATA\[|\?php|\?=)/.test((node as Tree.CommentNode).data);
+
 function keepsSpace(node: Tree.Element): boolean {
   if (PREFORMATTED.has(node.tagName) || node.tagName === 'script' || node.tagName === 'style') return true;
   return /white-space\s*:\s*(?:pre|break-spaces)/i.test(attribute(node, 'style'));
@@ -101,16 +105,20 @@ function readChildren(parent: Tree.ParentNode, depth: number): Child[] {
   for (const node of nodesIn(parent)) {
     if (node.nodeName === TEXT) throw new SyntaxError(`an element is named ${TEXT}`);
     if ('tagName' in node) children.push(readElement(node, depth));
-    if (!isText(node) || node.value === '') continue;
+    const text = isText(node) ? node.value : isHiddenText(node) ? `<${node.data}>` : '';
+    if (text === '') continue;
     const previous = children.at(-1);
-    if (previous?.[0] === TEXT) previous[1] += node.value;
-    else children.push([TEXT, node.value]);
+    if (previous?.[0] === TEXT) previous[1] += text;
+    else children.push([TEXT, text]);
   }
   return children;
 }
 
 /** The tree that a browser builds, without comments, and with only the white space that it would show. */
 export function parseHtml(text: string): Value {
+  // PHP and Express call any text HTML. The parser would drop all that follows the `<` in "x<y".
+  if (/<\/?[a-z]/i.test(text.slice(text.lastIndexOf('>') + 1))) throw new SyntaxError('a tag has no end');
+  const hasTags = /<[a-z!/?]/i.test(text);
   // Parsed as a document, a fragment of table rows would lose its tags.
   const whole = /<(?:!doctype|html|head|body|frameset)[\s>]/i.test(text);
   // The parser's time grows with the square of the depth, so that is checked as it goes.
@@ -125,9 +133,9 @@ export function parseHtml(text: string): Value {
     onItemPop: () => depth--,
   };
   const options = { scriptingEnabled: false, treeAdapter };
-  const root = whole ? parse5().parse(text, options) : parse5().parseFragment(text, options);
+  const root = whole ? parse5().parse(text, options) : parse5().parseFragment(hasTags ? text : text.trim(), options);
   const line = new Line();
-  collapse(root, line, 0);
+  if (hasTags) collapse(root, line, 0);
   line.end();
   // To a browser, a doctype only picks the mode in which it lays the page out.
   const mode = 'mode' in root ? root.mode : 'quirks';

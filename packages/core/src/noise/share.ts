@@ -21,7 +21,7 @@ const MOST_RENDER_TIMES = 10;
 const isOnce = ({ views }: Pupil): boolean => views.length === 1;
 const rulesAt = ({ noise }: Pupil, at: string): NoiseRule[] => noise.filter((rule) => rule.at === at);
 
-function tokenAt({ views: [view] }: Pupil, rule: TokenNoise): string | undefined {
+function tokenAt(view: View | undefined, rule: TokenNoise): string | undefined {
   const inBody = rule.at.startsWith('$');
   if (!view || (inBody && !view.answer.body.includes(rule.at.slice(rule.at.lastIndexOf('.') + 1)))) return undefined;
   const text = textOf(inBody ? select(view.parts, rule.at)[0] : view.head[rule.at]) ?? '';
@@ -64,7 +64,7 @@ function shareHeader(at: string, pupils: readonly Pupil[]): void {
   // A countdown or a coarse number repeats by chance. A header that is steady at a few endpoints is not that.
   const mostlyVaries = teachers.length >= 3 && teachers.length * 4 >= repeated.length * 3 && first.varies === 'integer';
   for (const pupil of holders.filter((it) => rulesAt(it, at).length === 0)) {
-    const token = tokenAt(pupil, first);
+    const token = tokenAt(pupil.views[0], first);
     if (token === undefined) continue;
     if (open && (isOnce(pupil) || mostlyVaries)) pupil.noise.push(...open);
     else if (!open && (teachers.length > 1 || isOnce(pupil)) && oneOf.includes(token))
@@ -72,10 +72,26 @@ function shareHeader(at: string, pupils: readonly Pupil[]): void {
   }
 }
 
+/**
+ * Whether a number on which a case's samples agree could be the time that it took to serve: it fits into the call, or is
+ * so coarse that chance repeats it. Any other is data under the same name, such as the length of a song.
+ */
+function mayBeOwnTime(amount: number, { views }: Pupil, longest: number): boolean {
+  return amount <= Math.min(99, 2 * longest + 10) || views.every(({ answer }) => amount <= answer.took + 1);
+}
+
 function shareDuration(rules: readonly TokenNoise[], pupils: readonly Pupil[]): void {
   const [first] = rules as [TokenNoise];
-  for (const pupil of pupils)
-    if (rulesAt(pupil, first.at).length === 0 && tokenAt(pupil, first) !== undefined) pupil.noise.push(...rules);
+  const longest = pupils
+    .flatMap((pupil) => (rulesAt(pupil, first.at).length > 0 ? pupil.views : []))
+    .slice(0, MOST_POOLED)
+    .reduce((most, view) => Math.max(most, Number(tokenAt(view, first)) || 0), 0);
+  for (const pupil of pupils) {
+    const token = rulesAt(pupil, first.at).length === 0 ? tokenAt(pupil.views[0], first) : undefined;
+    if (token === undefined) continue;
+    if (first.at.startsWith('header:') || isOnce(pupil) || mayBeOwnTime(Number(token), pupil, longest))
+      pupil.noise.push(...rules);
+  }
 }
 
 const IN_MILLISECONDS = /^\s*\d+(?:\.\d+)? ?[mµu]s\s*$/;

@@ -12,7 +12,7 @@ export interface Token extends Span {
 // `x{12,}` would take a step of V8's stack for each sign, which a word of some megabytes overflows. `x*` takes none.
 const CANDIDATE = new RegExp(
   String.raw`(?<secret>${SECRET_MARK})|(?<uuid>${UUID})|(?<jwt>${JWT})|(?<![\d.])(?<clock>${TIME}|(?<![A-Za-z])${EPOCH}(?![A-Za-z]))` +
-    String.raw`|(?<![\w%])(?:[a-z]{3,8}[-_](?=[A-Za-z\d]{12}[A-Za-z\d]*(?![\w-])))?(?![\w-]{0,20}(?:${UUID}|(?<![A-Za-z\d])${EPOCH}(?![A-Za-z])))(?<token>[\w-]{12}[\w-]*)`,
+    String.raw`|(?<![\w%])(?:(?:[a-z]{2,8}[-_])?[a-z]{3,8}[-_](?=[A-Za-z\d]{12}[A-Za-z\d]*(?![\w-])))?(?![\w-]{0,20}(?:${UUID}|(?<![A-Za-z\d])${EPOCH}(?![A-Za-z])))(?<token>[\w-]{12}[\w-]*)`,
   'g',
 );
 

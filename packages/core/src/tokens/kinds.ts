@@ -68,10 +68,15 @@ function sameLetterCase(a: string, b: string): boolean {
 
 const unescapedLength = (text: string): number => text.replace(/%[\da-f]{2}/gi, '%').length;
 
+/** What a program prints in place of a value that it lacks. */
+const NO_VALUE = /^(?:undefined|null|none|nil|nan)$/i;
+
 /** Chance can make a random token look like a narrower kind, but only at its usual length. */
 function isLikeToken(a: string, b: string): boolean {
-  if (/^(?:undefined|null|none|nil|true|false)$/i.test(b) || /^(.)\1{7,}$/.test(b)) return false;
-  if (looksWorded(b) && looksRandom(a)) return false;
+  if (NO_VALUE.test(b) || /^(?:true|false)$/i.test(b) || /^(.)\1{7,}$/.test(b)) return false;
+  // A temporary name is a word with a few random signs joined on, and those may all be letters.
+  const sameStem = a.length === b.length && a.startsWith(b.slice(0, 3));
+  if (looksWorded(b) && looksRandom(a) && !sameStem) return false;
   if (isKind('uuid', b) || (b.length >= 16 && isKind('hex', b) && !isKind('hex', a))) return false;
   if (unescapedLength(a) === unescapedLength(b) || /^\w{1,5} \w{1,7}$/.test(`${a} ${b}`)) return true;
   const foreignSign = [...'/=.'].some((sign) => b.includes(sign) && !a.includes(sign));
@@ -90,6 +95,9 @@ export function keepsFormat(kind: TokenKind, a: string, b: string): boolean {
       return a.length === b.length || (b.length >= Math.min(a.length / 2, 8) && (b.length < 8 || /\D/.test(b)));
     case 'token':
       return isLikeToken(a, b);
+    case 'word':
+      // `None` and `Nan` may be two more of A's words, so only the spellings of JavaScript count.
+      return !/^(?:undefined|null|NaN)$/.test(b);
     case 'integer':
       // A count is never negative, and a hash may be.
       return a.startsWith('-') || !b.startsWith('-') || Math.min(a.length, b.length) > 6;
