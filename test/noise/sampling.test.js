@@ -269,3 +269,22 @@ test("one case's duration is noise where others repeat theirs by chance, and not
   await record({ cwd, inputs, a: (await side(2, 21_500)).url });
   expect(namesBy(await testB({ cwd, b: (await side(5, 215)).url }), 'diverged')).toEqual(['song']);
 });
+
+test('a cookie in the one answer to a write is taken as made only if it could be a token', async () => {
+  const side = (values) =>
+    serve(() => json({}, { headers: Object.entries(values).map((pair) => ['Set-Cookie', pair.join('=')]) }));
+  const a = await side({ cart: 'k3x9q2mz', plan: 'tier2-gold', total: '12999.50' });
+  const b = await side({ cart: 'p7w1n8ra', plan: 'tier1-free', total: '12345.00' });
+  const { dir: cwd } = project({ 'cases.http': step('choose', 'POST /plan') });
+  const { findings } = await diff({ cwd, ...both, a: a.url, b: b.url });
+  expect(findings.map(({ at }) => at).sort()).toEqual(['cookie:plan', 'cookie:total']);
+});
+
+test('the size that HEAD gives is compared for a file, and not for a text that may be respelt', async () => {
+  const side = (size) =>
+    serve(({ path }) => reply(`application${path}`, Buffer.alloc(0), { headers: [['Content-Length', size]] }));
+  const { dir: cwd } = project({ 'cases.http': step('file', 'HEAD /pdf') + step('text', 'HEAD /json') });
+  await record({ cwd, inputs, a: (await side('5000')).url });
+  const diverged = async (size) => namesBy(await testB({ cwd, b: (await side(size)).url }), 'diverged');
+  expect([await diverged('5000'), await diverged('0')]).toEqual([[], ['file']]);
+});

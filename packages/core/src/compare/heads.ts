@@ -33,6 +33,14 @@ function sameBytesSent(a: Answer, b: Answer): boolean {
   return !a.body.includes(OWN_HOST) && !a.body.includes('REDACTED-');
 }
 
+/** The size of a file that an answer to HEAD speaks of. That of a text may change with its spelling, and says nothing. */
+function sizeOfFile({ status, headers, body }: Answer): string | undefined {
+  if (status !== 200 || body.length > 0 || headerOf(headers, 'content-encoding')) return undefined;
+  const { essence } = mediaTypeOf(headerOf(headers, 'content-type'));
+  const isFile = /^(?:image|audio|video|font)\/(?!svg)|\/(?:pdf|zip|gzip|x-tar|wasm|octet-stream)$/.test(essence);
+  return isFile ? headerOf(headers, 'content-length') : undefined;
+}
+
 /** Whether a validator has a value at all, as a template with nothing to fill it has not. */
 const isFilled = (value: Value | undefined): boolean =>
   value !== undefined && !/^(?:W\/)?"?(?:undefined|null|None)?"?$/.test(`${value}`);
@@ -52,6 +60,8 @@ export function headsOf(a: View, b: View, buildHeader: string | undefined): [Fie
     return copy as Fields;
   }) as [Fields, Fields];
   const [ours, theirs] = heads;
+  const [sizeA, sizeB] = [sizeOfFile(a.answer), sizeOfFile(b.answer)];
+  if (sizeA && sizeB) [ours['header:content-length'], theirs['header:content-length']] = [sizeA, sizeB];
   for (const name of DERIVED_HEADERS) {
     const part = `header:${name}`;
     if (ours[part] === theirs[part] || !isFilled(ours[part]) || !isFilled(theirs[part])) continue;
@@ -74,7 +84,10 @@ export function haveIdenticalHeads(a: Answer, b: Answer, buildHeader: string | u
     const other = b.headers[index];
     return (
       other?.[0] === name &&
-      (other[1] === value || name === 'date' || name === 'content-length' || name === buildHeader)
+      (other[1] === value ||
+        name === 'date' ||
+        (name === 'content-length' && a.body.length > 0) ||
+        name === buildHeader)
     );
   });
 }

@@ -42,6 +42,13 @@ function isEncodedText(token: string): boolean {
   );
 }
 
+/** Words and short numbers with signs between them, such as `tier2-gold`, `1299.50` or a day. */
+const isReadable = (text: string): boolean =>
+  /[-_.]/.test(text) && text.split(/[-_.]/).every((part) => /^(?:[a-z]{3,}\d{0,2}|\d{1,6})$/.test(part));
+
+/** A cookie may be a token that is too short to look random. */
+const mayBeShortToken = (text: string): boolean => text.length >= 8 && /\d/.test(text) && !isReadable(text);
+
 function isClock(token: string, call: Answer, { once, hurried, writtenSince }: Blindness): boolean {
   const time = readTime(token, call.time);
   if (!time) return false;
@@ -68,13 +75,8 @@ export function guessing(answer: Answer, blindness: Blindness): LearnOptions['gu
   if (!once && !hurried && writtenSince === undefined && !showsToday(answer)) return undefined;
   const given = new Set([...givenByDependencies(answer), ...oldKeysIn(answer)]);
   return (text: string, path: readonly Key[]): Varying[] => {
-    const cookieKind =
-      once &&
-      path[1] === 'value' &&
-      `${path[0]}`.startsWith('cookie:') &&
-      /\d/.test(text) &&
-      text.length >= 8 &&
-      kindOf([text]);
+    const isCookie = path[1] === 'value' && `${path[0]}`.startsWith('cookie:');
+    const cookieKind = once && isCookie && mayBeShortToken(text) && kindOf([text]);
     const computed = COMPUTED.test(fieldName(path));
     const tokens = cookieKind ? [{ start: 0, end: text.length, kind: cookieKind, text }] : freshLooking(text);
     const isRevision = revised && path.length === 2 && REVISION.test(fieldName(path));
