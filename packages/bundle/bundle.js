@@ -34,7 +34,7 @@ const STARTS = {
   calls: 'targets/dist/host/function-host.js',
   sqlite: 'targets/dist/database/sqlite/sqlite-host.js',
   engine: 'cli/dist/commands.js',
-  gate: 'api/dist/report.js',
+  gate: 'api/dist/gate/report.js',
 };
 
 // Left alone, rolldown splits as finely as it can. A first build tells what each start needs.

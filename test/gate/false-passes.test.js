@@ -1,4 +1,4 @@
-import { diff, record } from 'equiv';
+import { diff, openFindings, record } from 'equiv';
 import { expect, test } from 'vitest';
 import { reads } from '../support/project.js';
 import { blocking, simulated } from './support.js';
@@ -53,6 +53,9 @@ test('a finding that only a rule closed is open again once the rule is gone', as
   await diff({ cwd: repo.dir, inputs: ['more.http'] });
   expect((await repo.gate()).findings).toEqual([]);
   repo.configure();
+  const { findings } = await repo.gate();
+  expect(findings).toHaveLength(1);
+  expect(await openFindings({ cwd: repo.dir })).toMatchObject([{ id: findings[0].id }]);
   await repo.test();
   expect(blocking(await repo.gate())).toEqual(['findings']);
 });

@@ -97,34 +97,36 @@ export type {
   SilentBehaviour,
 } from '#report';
 export type { CaseResult, RunResult } from '#runner';
-export type { AcceptOptions, AcceptResult } from './accept.js';
-export type { AuditOptions } from './audit.js';
-export { type CompareOptions, type Comparison, compare } from './compare.js';
-export { type FreezeOptions, type FreezeResult, freeze } from './contract.js';
-export type { DataOptions, DataResult } from './data.js';
-export type { ExploreFinding, ExploreOptions, ExploreResult } from './explore.js';
-export type { InputOptions, Selection } from './flows.js';
+export type { InputOptions } from './cases/flows.js';
+export { type ListedCase, type ListResult, list } from './cases/list.js';
+export type { Selection } from './cases/selection.js';
+export { type CompareOptions, type Comparison, compare } from './compare/compare.js';
+export type { ResponseParts } from './compare/responses.js';
+export type { InventoryOptions, InventoryResult } from './documents/inventory.js';
+export type { PlanCheckResult, PlanOptions, PlanResult } from './documents/plan.js';
+export type { ExploreFinding, ExploreOptions, ExploreResult } from './explore/explore.js';
+export type { AcceptOptions, AcceptResult } from './findings/accept.js';
+export type { ShowOptions, ShowResult } from './findings/show.js';
+export type { AuditOptions } from './gate/audit.js';
+export type { ReportOptions } from './gate/report.js';
+export type { SignOptions, SignResult } from './gate/sign.js';
+export { type FreezeOptions, type FreezeResult, freeze } from './goldens/contract.js';
+export type { RedactResult } from './goldens/redact.js';
+export { type NeededSecret, type SecretsOptions, type SecretsResult, secrets } from './goldens/secrets.js';
 export type { InitOptions, InitResult } from './init/init.js';
-export type { InventoryOptions, InventoryResult } from './inventory.js';
-export { type ListedCase, type ListResult, list } from './list.js';
 export * from './on-demand.js';
-export type { PlanCheckResult, PlanOptions, PlanResult } from './plan.js';
-export type { ProjectOptions } from './project.js';
-export type { RecordedGolden, RecordOptions, RecordResult } from './record.js';
-export type { RecordTrafficOptions, TrafficRecording } from './record-traffic.js';
-export type { RedactResult } from './redact.js';
-export type { ReportOptions } from './report.js';
+export type { ProjectOptions } from './project/project.js';
+export type { TargetOptions } from './project/sides.js';
+export type { RecordedGolden, RecordOptions, RecordResult } from './record/record.js';
+export type { RecordTrafficOptions, TrafficRecording } from './record/record-traffic.js';
 export type { ResolveOptions, ResolveResult } from './resolve/resolve.js';
-export type { ResponseParts } from './responses.js';
-export { type DiffOptions, diff, type TestOptions, test } from './run.js';
+export type { DataOptions, DataResult } from './runs/data.js';
+export { type DiffOptions, diff } from './runs/diff.js';
+export { type TestOptions, test } from './runs/test.js';
 export type { Call, Client, CommandResult, FetchOptions } from './scenario/client.js';
 export type { Scenario } from './scenario/perform.js';
 export type { ScenarioOptions } from './scenario/scenario.js';
-export { type NeededSecret, type SecretsOptions, type SecretsResult, secrets } from './secrets.js';
-export type { Shadowing, ShadowOptions } from './shadow.js';
-export type { ShowOptions, ShowResult } from './show.js';
-export type { TargetOptions } from './sides.js';
-export type { SignOptions, SignResult } from './sign.js';
+export type { Shadowing, ShadowOptions } from './shadow/shadow.js';
 
 /** Gives a config its type. */
 export function defineConfig(config: Config): Config {

@@ -70,7 +70,7 @@ export function standingDivergences(
   runs: readonly Run[],
   ledger: Ledger,
   goldens: readonly StoredGolden[],
-  lenient: readonly string[] = runs.at(-1)?.head.lenient ?? [],
+  lenient: readonly string[],
 ): Standing[] {
   let steps: Map<string, Step[]> | undefined;
   const reruns = rerunsOf(runs);

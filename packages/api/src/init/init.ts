@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type CheckConfig, type PriorityCase, SILENT_QUESTIONS, UserError } from '#core';
-import { findInputs, SQL_FILES } from '#inputs';
+import { findInputs, placeOf, SQL_FILES } from '#inputs';
 import { type SilentBehaviour, settingsFor } from '#report';
 import { configFileIn, shown, writeText } from '#store';
 import { isDatabaseAddress } from '#targets';
@@ -74,7 +74,7 @@ export async function init({ cwd = '.', silent = [], ...given }: InitOptions = {
   const { defaults, first, sides: sidesText } = STARTERS[kind];
   const sides = sidesText(given.a ?? defaults[0], given.b ?? defaults[1], root);
   const found = kind === 'http' ? await findInputs('.', root, { ignore: [...NOT_OURS, SQL_FILES] }) : [];
-  const inputs = found.map((path) => relative(root, path).split(sep).join('/'));
+  const inputs = found.map((path) => placeOf(path, root));
   const answers = settingsFor(typeof silent === 'function' ? await silent() : silent);
   const files = [
     ['equiv.config.ts', configText(sides, inputs.length > 0 ? inputs : [dirname(first[0])], answers)],

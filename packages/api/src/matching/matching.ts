@@ -16,15 +16,24 @@ import {
   type Step,
   UserError,
   unobserved,
+  withAnyPort,
 } from '#core';
 import { type Judged, judgeFlow } from '#player';
 import type { RunSetup } from '#runner';
 import { checkedConfig, shown } from '#store';
-import { type Assessment, assess, type CompareOptions, compareUnder, originsOf, requestTo, urlOf } from '../compare.js';
-import { type FilledGolden, filledGoldens } from '../filled-goldens.js';
-import { Project, type ProjectOptions } from '../project.js';
-import { isResponse } from '../responses.js';
-import { contractFor } from '../run.js';
+import {
+  type Assessment,
+  assess,
+  type CompareOptions,
+  compareUnder,
+  originsOf,
+  requestTo,
+  urlOf,
+} from '../compare/compare.js';
+import { isResponse } from '../compare/responses.js';
+import { contractFor } from '../goldens/contract.js';
+import { type FilledGolden, filledGoldens } from '../goldens/filled-goldens.js';
+import { Project, type ProjectOptions } from '../project/project.js';
 import { observationFor, shownBy } from './received.js';
 
 /** A recorded case. */
@@ -136,7 +145,7 @@ export class Matching {
     const url = isResponse(received) ? urlOf(received) : undefined;
     const detail = 'Name it, as in: toKeepContract("GET /orders/{id}")';
     if (!url) throw new UserError('the endpoint cannot be told without the URL of a response', { detail });
-    const base = new URL(this.project.sides.targetConfig('b')?.url.replace('{port}', '1') ?? url.origin).pathname;
+    const base = new URL(withAnyPort(this.project.sides.targetConfig('b')?.url ?? url.origin)).pathname;
     const path = url.pathname.startsWith(base) ? url.pathname.slice(base.replace(/\/$/, '').length) : url.pathname;
     const nameFor = (method: string): string => this.project.endpoints.of({ method, url: path, headers: [] }).name;
     // A response does not say which method it answers.

@@ -10,7 +10,7 @@ import {
   valueAnswer,
   withoutHeader,
 } from '#core';
-import { answerOfResponse, bytesIn, isFetched, isResponse } from '../responses.js';
+import { answerOfResponse, bytesIn, isFetched, isResponse } from '../compare/responses.js';
 
 /** A recorded observation, less what a test's value cannot show: a bare value stands for the body alone. */
 export function shownBy(received: unknown, recorded: Observation): Observation {

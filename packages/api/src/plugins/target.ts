@@ -22,7 +22,7 @@ import {
 } from '#core';
 import { NOT_TO_BOTH, whyHeldBack } from '#player';
 import { DEFAULT_CALL_TIMEOUT, type Instance, LaunchError, secretsOfSettings, type Target } from '#targets';
-import { answerOfResponse } from '../responses.js';
+import { answerOfResponse } from '../compare/responses.js';
 import { faultOf, type Titled } from './fault.js';
 
 /** `heldBack` says why the target gets no writes, if it does not. */

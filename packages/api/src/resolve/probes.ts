@@ -1,12 +1,12 @@
-import { distinct, type Flow, type Golden, groupBy, type HttpRequest, inputOf, splitSource, UserError } from '#core';
+import { distinct, type Flow, type Golden, groupBy, type HttpRequest, inputOf, splitSource } from '#core';
 import type { Playable } from '#player';
 import type { FindingEvidence, Standing } from '#report';
 import { type Run, recordsOf, type Witness } from '#store';
-import { withSecrets } from '../explore-plan.js';
-import { filledGoldens } from '../filled-goldens.js';
-import { type InputOptions, inputFlows } from '../flows.js';
-import { statsOf } from '../input-cache.js';
-import type { Project } from '../project.js';
+import { type InputOptions, inputFlows, NoRequestError } from '../cases/flows.js';
+import { statsOf } from '../cases/input-cache.js';
+import { withSecrets } from '../cases/stored-flows.js';
+import { filledGoldens } from '../goldens/filled-goldens.js';
+import type { Project } from '../project/project.js';
 
 /** A flow that can be played again. */
 export interface Stage extends Playable {
@@ -54,8 +54,7 @@ async function stagesFor(project: Project, sightings: readonly Standing[], optio
   const written = new Map<string, Flow>();
   for (const input of distinct(files).filter((it) => statsOf(project, it))) {
     const flows = await inputFlows(project, { ...options, inputs: [`${project.root}/${input}`] }, () => {}).catch(
-      (error) =>
-        error instanceof UserError && error.message.includes('there is no request') ? [] : Promise.reject(error),
+      (error) => (error instanceof NoRequestError ? [] : Promise.reject(error)),
     );
     for (const flow of flows) written.set(flow.source, flow);
   }

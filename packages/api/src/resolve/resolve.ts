@@ -1,12 +1,13 @@
 import { distinct, type Finding, groupBy, plural, type Reporter, UserError, type Verdict } from '#core';
-import { type FindingEvidence, lookUp, type Resolved, resolvedBy, runsAbout, standingDivergences } from '#report';
+import { type FindingEvidence, lookUp, type Resolved, resolvedBy, runsAbout } from '#report';
 import { announce, type RunSetup, Tally } from '#runner';
 import { EvidenceWriter, type ResolutionRecord } from '#store';
-import type { InputOptions } from '../flows.js';
-import { Project, type ProjectOptions } from '../project.js';
-import { addressIn } from '../reproduce.js';
-import { contractFor } from '../run.js';
-import type { TargetOptions } from '../sides.js';
+import type { InputOptions } from '../cases/flows.js';
+import { addressIn } from '../findings/reproduce.js';
+import { standingIn } from '../findings/standing.js';
+import { contractFor } from '../goldens/contract.js';
+import { Project, type ProjectOptions } from '../project/project.js';
+import type { TargetOptions } from '../project/sides.js';
 import { type Probe, probesOf } from './probes.js';
 import { retry, type Try } from './retry.js';
 
@@ -40,8 +41,7 @@ const NOT_KEPT = 'the evidence does not hold the whole of its request';
 async function lookUpIn(options: ResolveOptions) {
   const own = await Project.open(options);
   const all = (await own.readEvidence()).runs;
-  const standingIn = (runs: typeof all) => standingDivergences(runs, own.ledger(), own.goldens.all);
-  const seen = lookUp(options.finding, all, standingIn(all));
+  const seen = lookUp(options.finding, all, standingIn(own, all));
   const heads = seen.sightings.map(({ run }) => run.head);
   if (heads.some(({ mode }) => mode === 'data'))
     throw new UserError(`${seen.finding.id} is about stored data, and closes once a comparison no longer shows it`, {
@@ -55,7 +55,7 @@ async function lookUpIn(options: ResolveOptions) {
   const b = project.sides.target('b');
   const a = project.sides.has('a') ? project.sides.target('a').identity : undefined;
   const { runs } = runsAbout(all, { a, b: b.identity }, project.config.gate?.environments);
-  const standing = standingIn(runs);
+  const standing = standingIn(own, runs);
   const open = standing.some((it) => it.open.some(({ finding }) => finding === seen.finding.digest));
   if (!open && !heads.some((head) => runs.some((run) => run.head === head)))
     throw new UserError(`${seen.finding.id} showed on ${heads.at(-1)?.target}, and B is ${b.identity}`, {

@@ -1,9 +1,9 @@
 import { couldShow, type Difference, groupBy, inputOf } from '#core';
-import { isRefusal, type Judged, whyHeldBack } from '#player';
+import { isRefusal, type Judged } from '#player';
 import { judgeGoldens, judgeLive, type RunSetup, type Selected, sharesState } from '#runner';
 import type { Target } from '#targets';
-import type { Project } from '../project.js';
-import { whyHeldFromB } from '../run.js';
+import type { Project } from '../project/project.js';
+import { whyHeldFromB, whyHeldFromBoth } from '../runs/held-back.js';
 import type { Probe, Stage } from './probes.js';
 
 export type Played = Selected & { judged: Judged[] };
@@ -76,7 +76,7 @@ export async function retry(
 ): Promise<Map<Probe, Try[]>> {
   const tries = new Map(probes.map((probe) => [probe, [] as Try[]]));
   const heldBack = {
-    live: a && whyHeldBack([a, b], project.config.sharedState ?? false),
+    live: a && whyHeldFromBoth(project, { a, b }),
     recorded: whyHeldFromB(project, b),
   };
 

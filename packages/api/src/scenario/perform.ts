@@ -22,7 +22,7 @@ import {
 } from '#core';
 import { play, Repeater, type Setup, type Trail, withKnownIdentities } from '#player';
 import type { Instance } from '#targets';
-import { isFetched } from '../responses.js';
+import { isFetched } from '../compare/responses.js';
 import { type Ask, type Client, clientOf } from './client.js';
 
 export type Scenario = (client: Client) => unknown;

@@ -10,12 +10,13 @@ import {
   UserError,
   unobserved,
 } from '#core';
-import { aMomentAfter, conclude, judgeFlow, type Observed, Track, type Trail, whyHeldBack } from '#player';
+import { aMomentAfter, conclude, judgeFlow, type Observed, Track, type Trail } from '#player';
 import { announce, type RunResult, type RunSetup } from '#runner';
 import { type Instance, LaunchError, openOrExplain, type Target } from '#targets';
-import { Project, type ProjectOptions } from '../project.js';
-import { Run } from '../run.js';
-import type { TargetOptions } from '../sides.js';
+import { Project, type ProjectOptions } from '../project/project.js';
+import type { TargetOptions } from '../project/sides.js';
+import { whyHeldFromBoth } from '../runs/held-back.js';
+import { Run } from '../runs/run.js';
 import { type Performance, perform, type Scenario, type Stage } from './perform.js';
 import { askedOtherwise, casesOf, departureOf } from './steps.js';
 
@@ -165,7 +166,7 @@ export async function scenario(run: Scenario, options: ScenarioOptions = {}): Pr
   if (typeof run !== 'function') throw new UserError('a scenario must be a function');
   const project = await Project.open(options);
   const targets = { a: project.sides.target('a'), b: project.sides.target('b') };
-  const heldBack = whyHeldBack([targets.a, targets.b], project.config.sharedState ?? false);
+  const heldBack = whyHeldFromBoth(project, targets);
   const { name = run.name, identity, signal } = options;
   const source = sourceOf('scenario', name || undefined);
   const flows = [{ flow: { source, cases: [] } }];

@@ -1,5 +1,5 @@
 import { entryOf, type Golden } from '#core';
-import type { Project } from '../project.js';
+import type { Project } from '../project/project.js';
 
 /** A case of a golden, as a test. */
 export interface SuiteCase {

@@ -1,8 +1,9 @@
-import { relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { distinct, type Golden, listed, type Secrets, splitSource, UserError } from '#core';
-import { filledGoldens } from '../filled-goldens.js';
-import { narrow, type Selection } from '../flows.js';
-import { Project, type ProjectOptions } from '../project.js';
+import { placeOf } from '#inputs';
+import { narrow, type Selection } from '../cases/selection.js';
+import { filledGoldens } from '../goldens/filled-goldens.js';
+import { Project, type ProjectOptions } from '../project/project.js';
 
 export interface ReplayOptions extends Pick<ProjectOptions, 'cwd' | 'config'>, Selection {
   /** Only the goldens that were recorded from these files or folders, which need not exist any more. Default: all. */
@@ -24,7 +25,7 @@ export async function replayable(options: ReplayOptions): Promise<{ flows: Repla
   const all = await filledGoldens(project);
   const inputOf = ({ golden }: { golden: Golden }): string => splitSource(golden.source).input;
   const chosen = options.inputs?.flatMap((input) => {
-    const named = relative(project.root, resolve(project.cwd, input)).replaceAll(sep, '/');
+    const named = placeOf(resolve(project.cwd, input), project.root);
     const own = all.filter((it) => named === '' || `${inputOf(it)}/`.startsWith(`${named}/`));
     if (own.length > 0) return own;
     throw new UserError(`no golden was recorded from ${input}`, {

@@ -1,10 +1,11 @@
 import { isCI } from 'ci-info';
 import { distinct, groupBy, listed, plural, type Reporter } from '#core';
 import { sharesState } from '#runner';
-import { type FilledGolden, filledGoldens } from '../filled-goldens.js';
-import { Project } from '../project.js';
-import { type RunOptions, testGoldens } from '../run.js';
-import { unrecorded } from '../unrecorded.js';
+import { unrecorded } from '../cases/unrecorded.js';
+import { type FilledGolden, filledGoldens } from '../goldens/filled-goldens.js';
+import { Project } from '../project/project.js';
+import type { RunOptions } from '../runs/run.js';
+import { testGoldens } from '../runs/test.js';
 import { casesOf, type SuiteCase } from './cases.js';
 import { type Miss, Misses } from './misses.js';
 import { type Shard, shareOf } from './shard.js';

@@ -2,12 +2,12 @@ import { type Flow, type Golden, groupBy, keyIdOf, listed, plural, type Reporter
 import { whyHeldBack } from '#player';
 import { isTaken, type Recording, recordFlows } from '#recorder';
 import { sharesState } from '#runner';
-import { followGoldens } from '../contract.js';
-import { filledGoldens } from '../filled-goldens.js';
-import { inputFlows } from '../flows.js';
-import type { Project } from '../project.js';
-import { storeRecordings } from '../record.js';
-import { removeSpentStandIns } from '../stand-ins.js';
+import { inputFlows } from '../cases/flows.js';
+import { followGoldens } from '../goldens/contract.js';
+import { filledGoldens } from '../goldens/filled-goldens.js';
+import type { Project } from '../project/project.js';
+import { removeSpentStandIns } from '../record/bodiless-goldens.js';
+import { storeRecordings } from '../record/record.js';
 import type { SuiteCase } from './cases.js';
 import { stoppable } from './stoppable.js';
 

@@ -106,13 +106,17 @@ export class Ledger {
     return open.filter(({ behind }) => !behind?.some((kind) => standing.has(kind)));
   }
 
+  get inForce(): Acceptance[] {
+    return this.entries.filter((entry) => !this.isExpired(entry));
+  }
+
   get expired(): Acceptance[] {
     return this.entries.filter((entry) => this.isExpired(entry));
   }
 
   /** The entries that a whole run of the suite should have met, and has not. */
   get unused(): Acceptance[] {
-    return this.entries.filter((entry) => !this.used.has(entry) && !entry.beyondSuite && !this.isExpired(entry));
+    return this.inForce.filter((entry) => !this.used.has(entry) && !entry.beyondSuite);
   }
 }
 
