@@ -91,13 +91,12 @@ export {
   credentialsIn,
   isBare,
   isCredential,
-  SCHEME,
   withCredential,
   withoutCredentials,
 } from './redaction/credentials.js';
 export { findSecrets } from './redaction/find-secrets.js';
 export { Identities } from './redaction/identities.js';
-export { findHeaderSecrets, secretsInAnswer } from './redaction/in-headers.js';
+export { findHeaderSecrets, SCHEME, secretsInAnswer } from './redaction/in-headers.js';
 export { hasDigest, keyIdOf, MARK } from './redaction/marks.js';
 export { findPersonalData, type PersonalKind, type PersonalPlace } from './redaction/personal-data.js';
 export { reconcile } from './redaction/reconcile.js';

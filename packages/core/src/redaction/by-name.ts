@@ -1,7 +1,7 @@
-import { percentDecode } from '../support/text.js';
-import { unescapeJson, withoutEntities } from './escapes.js';
+import { fromForm, fromJson, withoutEntities } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { matchedGroup, matchesAt, STRING } from './matches.js';
+import { besidePlaceholders } from './placeholders.js';
 import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
 
 const VALUE_FORMS = [
@@ -26,23 +26,13 @@ const TYPED_FORM = /^[\w.[\]-]{1,60}=[^\r\n;]*$/;
 const TAG = /<(?:input|meta)\s[^<>]{1,4000}>/iy;
 export const TAG_LEADS = ['<input', '<meta'];
 
-const DECODERS: Partial<Record<string, (written: string) => string | undefined>> = {
+const DECODERS: Partial<Record<string, (written: string) => string>> = {
   element: withoutEntities,
-  json: unescapeJson,
-  pair: unescapeJson,
-  nested: unescapeJson,
-  form: (written) => percentDecode(written.replaceAll('+', ' ')),
+  json: fromJson,
+  pair: fromJson,
+  nested: fromJson,
+  form: fromForm,
 };
-
-/** What is written out in a secret's value beside its placeholders, as in `s3cret-{{year}}`. */
-export function besidePlaceholders(name: string, written: string, offset: number): FoundSecret[] {
-  if (!written.includes('{{')) return [];
-  return [...written.matchAll(/\{\{[^{}]+\}\}|([^\s{}\\]{6,})/g)].flatMap(({ 1: value, index }) =>
-    value && isSecretValue(name, value)
-      ? [{ start: offset + index, end: offset + index + value.length, name, value }]
-      : [],
-  );
-}
 
 /** The secrets that follow their names. */
 export function named(text: string, starts: readonly number[]): FoundSecret[] {
@@ -90,7 +80,7 @@ export function inTags(text: string, starts: readonly number[]): FoundSecret[] {
 function stringsIn(text: string, name: string, pattern: RegExp, offset = 0): FoundSecret[] {
   return [...text.matchAll(pattern)].flatMap(({ 1: written = '', indices }) => {
     const [start = 0, end = 0] = indices?.[1] ?? [];
-    const value = unescapeJson(written) ?? written;
+    const value = fromJson(written);
     return isSecretValue(name, value) ? [{ start: offset + start, end: offset + end, name, value }] : [];
   });
 }

@@ -3,6 +3,8 @@ import { looksRandom } from '../tokens/random.js';
 import type { FoundSecret } from './find-secrets.js';
 import { matchedGroup, matchesAt } from './matches.js';
 
+export const CARD_DIGITS = String.raw`[3-6]\d{3}(?:[ -]?\d){9,15}`;
+
 /** What comes before a path segment that lets its holder in. */
 const PATH_WORD =
   '[\\w-]{0,20}(?:token|secret|api-?key)|reset(?:[-_]password)?|password[-_/]reset|verify(?:-email)?|confirm|activate|magic(?:-link)?|invite|unsubscribe';
@@ -29,7 +31,7 @@ const SHAPES: [leads: string[], pattern: string][] = [
   [['?key=', '&key=', '?app', '&app'], String.raw`[?&](?:key|app[-_]?key|appid|APPID)=(?<apiKey>[\w-]{16,})`],
   [
     ['card', 'pan"', 'pan='],
-    String.raw`(?:[Cc]ard\w{0,8}|pan|[Cc]ard"\s*:\s*\{[^{}]{0,200}"number)(?:"\s*:\s*"|=)(?<card>[3-6]\d{3}(?:[ -]?\d){9,15})`,
+    String.raw`(?:[Cc]ard\w{0,8}|pan|[Cc]ard"\s*:\s*\{[^{}]{0,200}"number)(?:"\s*:\s*"|=)(?<card>${CARD_DIGITS})`,
   ],
   [['?code=', '&code='], String.raw`[?&]code=(?<code>[\w-]{16,})`],
 ];

@@ -1,7 +1,7 @@
 import { secretNameOf } from '../http/template.js';
 import { percentDecode, percentEncode, type Span } from '../support/text.js';
 import { ANONYMOUS, type Header, type HttpRequest, INVALID } from '../vocabulary/flow.js';
-import { findHeaderSecrets } from './in-headers.js';
+import { findHeaderSecrets, SCHEME } from './in-headers.js';
 import { isSecretName } from './secret-names.js';
 
 /** Where a request says who sends it. The span lies in the URL, or in the value of the header at `index`. */
@@ -20,7 +20,6 @@ const IN_COOKIE =
   /(?<=^|;\s{0,8})(?=[^=;\s]*=[^;])([^=;\s]*(?:sess|sid|token|auth|jwt|login|remember)[^=;\s]*)=([^;]+)/gi;
 /** Secrets that prove something about one request, and name nobody. */
 const NAMES_NOBODY = /[cx]srf|forgery|verification|sig(?:nature)?(?:-\d+)?$|otp$|^proxy-|captcha/i;
-export const SCHEME = /^[A-Za-z][\w-]{2,20} +(?=\S)/;
 
 /** Whether a case of this identity gets no credentials from its flow, its target or the `auth` hook. */
 export const isBare = (identity: string | undefined): boolean => identity === ANONYMOUS || identity === INVALID;

@@ -3,6 +3,7 @@ import { Dictionary } from '../tokens/dictionary.js';
 import { isKind } from '../tokens/kinds.js';
 import { type Layer, layersOf } from './escapes.js';
 import { isSecretName } from './secret-names.js';
+import { isWords } from './words.js';
 
 /** Where a text repeats a known secret. */
 export interface Echo extends Span {
@@ -28,10 +29,6 @@ const PIECE = { length: 6, step: 3 };
 /** Of a longer secret, only the parts that touch either end's stretch are known. */
 const REACH = 96;
 const BASE64_SIGN = /[\w+/-]/;
-
-/** Whether a text is only words and numbers, with signs between them. */
-export const isWords = (text: string): boolean =>
-  text.split(/[^\p{L}\d]+/u).every((word) => /^(?:\p{Lu}?\p{Ll}*|\p{Lu}+|\d+)$/u.test(word));
 
 /** A short plain word is replaced only where it stands as a secret: elsewhere it is likelier to be just that word. */
 const isTelling = (value: string): boolean =>

@@ -1,5 +1,5 @@
 import { lazy } from '../support/lazy.js';
-import type { Span } from '../support/text.js';
+import { percentDecode, type Span } from '../support/text.js';
 
 const entities = lazy<typeof import('entities/decode')>('entities/decode');
 
@@ -63,6 +63,7 @@ export function layersOf(text: string): Layer[] {
   return layers;
 }
 
+/** What the inside of a JSON string stands for. Undefined if it is not valid there. */
 export function unescapeJson(text: string): string | undefined {
   try {
     return JSON.parse(`"${text}"`);
@@ -70,3 +71,8 @@ export function unescapeJson(text: string): string | undefined {
     return undefined;
   }
 }
+
+/** The same, but a text that is not valid there stands for itself. */
+export const fromJson = (written: string): string => unescapeJson(written) ?? written;
+
+export const fromForm = (written: string): string => percentDecode(written.replaceAll('+', ' '));

@@ -5,11 +5,11 @@ import { inLists, inTags, inTypedForm, inVariables, named, TAG_LEADS } from './b
 import { SHAPE_LEADS, shaped } from './by-shape.js';
 import { layersOf } from './escapes.js';
 import { inArguments, LOGIN_LEADS } from './in-arguments.js';
+import { inStatement } from './in-statements.js';
 import { Leads } from './leads.js';
 import { matchesAt } from './matches.js';
 import { ENDING_LEADS, SECRET_ENDING } from './secret-names.js';
 import { inSettings } from './settings.js';
-import { inStatement } from './statements.js';
 
 export interface FoundSecret extends Span {
   name: string;

@@ -7,9 +7,8 @@ import { fieldName } from '../places/print.js';
 import { eachText } from '../values/value.js';
 import type { Case, HttpRequest } from '../vocabulary/flow.js';
 import type { Observation } from '../vocabulary/observation.js';
-import { SCHEME } from './credentials.js';
 import { isDistinctive } from './echoes.js';
-import { secretsIn } from './in-headers.js';
+import { SCHEME, secretsIn } from './in-headers.js';
 import { formatOf, MARK } from './marks.js';
 import { isSecretName } from './secret-names.js';
 

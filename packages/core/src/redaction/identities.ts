@@ -1,8 +1,8 @@
-import { tryJson } from '../formats/json.js';
 import { isKind } from '../tokens/kinds.js';
-import { isFields } from '../values/value.js';
 import { UserError } from '../vocabulary/error.js';
-import { isBare, SCHEME } from './credentials.js';
+import { roleOf } from './claims.js';
+import { isBare } from './credentials.js';
+import { SCHEME } from './in-headers.js';
 import { freeSecretName } from './secret-names.js';
 
 const GENERIC =
@@ -15,9 +15,7 @@ function withoutGenericWords(name: string): string {
 
 /** The role that a JWT claims, which says who it is and holds nothing personal. */
 function roleIn(value: string | undefined): string | undefined {
-  const claims =
-    value && isKind('jwt', value) ? tryJson(Buffer.from(value.split('.')[1] ?? '', 'base64url')) : undefined;
-  const role = isFields(claims) ? [claims.role ?? claims.roles].flat()[0] : undefined;
+  const role = value && isKind('jwt', value) ? roleOf(value) : undefined;
   return typeof role === 'string' && /^[A-Za-z_-]{2,24}$/.test(role) ? freeSecretName(role, {}) : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { unescapeJson } from './escapes.js';
+import { fromJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { matchedGroup, matchesAt, STRING } from './matches.js';
 import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
@@ -24,7 +24,7 @@ export function inArguments(text: string, starts: readonly number[]): FoundSecre
     const [isFlag, isLogin] = [word.startsWith('-'), /^-u$|-user$/i.test(word)];
     const start = isLogin ? from + text.slice(from, end).indexOf(':') + 1 : from;
     const name = isLogin ? 'password' : word.replace(/^-+/, '');
-    const value = unescapeJson(text.slice(start, end)) ?? text.slice(start, end);
+    const value = fromJson(text.slice(start, end));
     // A plain word may be the next field's name or a help text's, and a login may be a `user:group` or a URL.
     const isTelling = /\d/.test(value) && /[a-z]/i.test(value);
     const isNamed = isLogin

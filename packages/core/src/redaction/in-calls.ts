@@ -1,55 +1,14 @@
-import { disjoint, type Span } from '../support/text.js';
+import { disjoint } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
-import { unescapeJson } from './escapes.js';
+import { CARD_DIGITS } from './by-shape.js';
 import { type FoundSecret, findSecrets } from './find-secrets.js';
 import { findHeaderSecrets, secretsInAnswer } from './in-headers.js';
+import { type JsonLeaf, leavesIn, within } from './json-leaves.js';
 
 /* Outgoing calls and their replies are kept as JSON, where a header or a query no longer looks like one. */
 
-const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
-const TOKEN = new RegExp(String.raw`"(${STRING})"(:)?|\d[\d.eE+-]*|[{}]`, 'g');
 const CARD_NAME = /card|^pan$|^cc/i;
-const CARD_NUMBER = /^[3-6]\d{3}(?:[ -]?\d){9,15}$/;
-
-/** A string or a number in a JSON text. */
-export interface JsonLeaf extends Span {
-  name: string;
-  /** The name of the object that holds it. */
-  holder: string;
-  value: string;
-  bare: boolean;
-}
-
-export function leavesIn(json: string): JsonLeaf[] {
-  const leaves: JsonLeaf[] = [];
-  const holders: string[] = [];
-  let name = '';
-  for (const { 0: token, 1: inner, 2: colon, index } of json.matchAll(TOKEN)) {
-    const bare = inner === undefined;
-    if (token === '{') holders.push(name);
-    else if (token === '}') name = holders.pop() ?? '';
-    else if (colon) name = inner as string;
-    else {
-      const [start, end] = [index + Number(!bare), index + token.length - Number(!bare)];
-      const value = bare ? token : (unescapeJson(inner) ?? inner);
-      leaves.push({ start, end, name, holder: holders.at(-1) ?? '', value, bare });
-    }
-  }
-  return leaves;
-}
-
-/** What was found in a string's value, as it stands in the JSON. `lead` is the length of what was put before the value. */
-export function within({ start, value }: JsonLeaf, found: readonly FoundSecret[], lead = 0): FoundSecret[] {
-  let [read, written] = [0, start];
-  const advance = (to: number): number => {
-    written += JSON.stringify(value.slice(read, to - lead)).length - 2;
-    read = to - lead;
-    return written;
-  };
-  return found
-    .filter((it) => it.start >= lead)
-    .map(({ bare: _, ...it }) => ({ ...it, start: advance(it.start), end: advance(it.end) }));
-}
+const CARD_NUMBER = new RegExp(`^${CARD_DIGITS}$`);
 
 function inLeaf(leaf: JsonLeaf, isReply: boolean): FoundSecret[] {
   const { start, end, name, holder, value, bare } = leaf;

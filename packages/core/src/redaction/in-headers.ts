@@ -1,9 +1,12 @@
 import { disjoint, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
-import { besidePlaceholders } from './by-name.js';
-import { isWords } from './echoes.js';
 import { type FoundSecret, findSecrets } from './find-secrets.js';
+import { besidePlaceholders } from './placeholders.js';
 import { isMessage, isSecretName, isSecretValue } from './secret-names.js';
+import { isWords } from './words.js';
+
+/** What comes before the credential in a header, such as `Bearer `. */
+export const SCHEME = /^[A-Za-z][\w-]{2,20} +(?=\S)/;
 
 /** Where to go after the login, say. As a secret, it would take that path out of every request and page. */
 const isPlainAddress = (text: string): boolean =>
@@ -43,7 +46,7 @@ export function findHeaderSecrets(name: string, value: string): FoundSecret[] {
   if (name === 'sec-websocket-protocol') return randomItems(value);
   const isKey = name.endsWith('-key') && !PLAIN_KEY.test(name) && looksRandom(value);
   if (!isSecretName(name) && !isKey) return findSecrets(value);
-  const start = /^[A-Za-z][\w-]{2,20} +(?=\S)/.exec(value)?.[0].length ?? 0;
+  const start = SCHEME.exec(value)?.[0].length ?? 0;
   const secret = value.slice(start);
   const always = name.endsWith('authorization') ? 'password' : name;
   if (isSecretValue(always, secret)) return [{ start, end: value.length, name, value: secret }];

@@ -1,15 +1,25 @@
 import { createHmac } from 'node:crypto';
 import { digest } from '../support/digest.js';
-import { isKind, SECRET_MARK } from '../tokens/kinds.js';
+import { isKind } from '../tokens/kinds.js';
 import { looksRandom, looksWorded } from '../tokens/random.js';
 import type { Observation } from '../vocabulary/observation.js';
 import { textsOf } from './answer-texts.js';
-import { claimsOf } from './claims.js';
+import { CLAIMS, claimsOf } from './claims.js';
 
 /** What stands in an answer for a secret begins with this. */
 export const MARK = 'REDACTED-';
 
 export const WHOLE_MARK = /^REDACTED-[\w-]+(?:![^\s]*!)?$/;
+
+/** The start of a secret that only says what kind it is, which stays to be compared. */
+const [SCHEMES, KEY_KIND] = ['Bearer|Basic', '[a-z]{2,6}_(?:live|test|prod)'];
+const LABEL = new RegExp(`^(?:(?:${SCHEMES})(?= )|${KEY_KIND}(?=_))`);
+
+/** All that `secretMark` gives. Its groups are the format and the digest. */
+export const DIGESTED = new RegExp(
+  `${MARK}(uuid|jwt|hex|token|text|number)-([0-9a-f]{16})(?:${CLAIMS}|!(?:${SCHEMES}|${KEY_KIND})!)?`,
+  'g',
+);
 
 /** Names a key without giving it away. */
 export const keyIdOf = (key: string): string => digest(`key ${key}`, 8);
@@ -24,9 +34,8 @@ export function formatOf(value: string): string {
   return isKind('hex', value) ? 'hex' : 'token';
 }
 
-/** The start of a secret that only says what kind it is, which stays to be compared. */
 function labelOf(value: string): string {
-  const label = /^(?:(?:Bearer|Basic)(?= )|[a-z]{2,6}_(?:live|test|prod)(?=_))/.exec(value)?.[0];
+  const label = LABEL.exec(value)?.[0];
   return label ? `!${label}!` : '';
 }
 
@@ -52,8 +61,8 @@ export function isMarked(observation: Observation): boolean {
   );
 }
 
-const DIGEST = new RegExp(SECRET_MARK);
-
 /** Whether comparing an observation takes the key. */
 export const hasDigest = (observation: Observation): boolean =>
-  observation.kind === 'answer' && isMarked(observation) && textsOf(observation).some(([text]) => DIGEST.test(text));
+  observation.kind === 'answer' &&
+  isMarked(observation) &&
+  textsOf(observation).some(([text]) => text.search(DIGESTED) >= 0);

@@ -3,7 +3,6 @@ import { unpacked } from '../http/packing.js';
 import { bodyBytes, fillRequest, secretNameOf } from '../http/template.js';
 import type { HttpRequest, Secrets } from '../vocabulary/flow.js';
 import { headerOf } from '../vocabulary/observation.js';
-import type { FoundSecret } from './find-secrets.js';
 
 /**
  * What a request's body holds, where it is in a plugin's format. Undefined where it is not, or where it is text that
@@ -24,11 +23,4 @@ export function pluggedBody(
   } catch {
     return plain.binary ? {} : undefined;
   }
-}
-
-/** All of a body that is not a placeholder. A format has no way back from a value to bytes, so it is hidden whole. */
-export function wholeBody(text: string): FoundSecret[] {
-  return [...text.matchAll(/\{\{[^{}]+\}\}|((?:[^{]+|\{(?!\{[^{}]+\}\}))+)/g)].flatMap(({ 1: value, index }) =>
-    value ? [{ name: 'body', value, start: index, end: index + value.length }] : [],
-  );
 }

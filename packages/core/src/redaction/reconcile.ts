@@ -3,15 +3,13 @@ import { entryOf } from '../support/collections.js';
 import { disjoint, splice } from '../support/text.js';
 import { type Answer, type Observation, unobserved } from '../vocabulary/observation.js';
 import { mapAnswer, textsOf } from './answer-texts.js';
+import { allCells } from './cells.js';
 import { layersOf } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
-import { allCells } from './leaves.js';
-import { formatOf, isMarked, keyedDigest, MARK } from './marks.js';
+import { DIGESTED, formatOf, isMarked, keyedDigest, MARK } from './marks.js';
 import { Redactor } from './redactor.js';
 import type { Vault } from './vault.js';
 
-const DIGESTED =
-  /REDACTED-(uuid|jwt|hex|token|text|number)-([0-9a-f]{16})(?:!alg=[\w%!=.~-]*!|!(?:Bearer|Basic|[a-z]{2,6}_(?:live|test|prod))!)?/g;
 /** What a value may be made of, where it stands among other words. */
 const WORDS = [/[\p{L}\d]+(?:[.@_+'~-]+[\p{L}\d]+)*/gu, /[\w+/.~-]{8,}=*/g];
 const MOST_WORDS = 4;

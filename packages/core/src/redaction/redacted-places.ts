@@ -9,9 +9,9 @@ import { disjoint, percentDecode } from '../support/text.js';
 import type { RedactConfig } from '../vocabulary/config.js';
 import { UserError } from '../vocabulary/error.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
+import { inPairs, leavesAt } from './at-places.js';
 import type { FoundSecret } from './find-secrets.js';
-import { leavesIn, within } from './in-calls.js';
-import { inPairs, leavesAt } from './leaves.js';
+import { leavesIn, within } from './json-leaves.js';
 import { WHOLE_MARK } from './marks.js';
 
 interface Place {

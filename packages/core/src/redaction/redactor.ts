@@ -7,13 +7,15 @@ import type { HttpRequest } from '../vocabulary/flow.js';
 import { whyTooMuch } from '../vocabulary/limits.js';
 import { type Observation, unobserved } from '../vocabulary/observation.js';
 import { mapAnswer, type Text, textsOf } from './answer-texts.js';
+import { CLAIMS } from './claims.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';
 import { type FoundSecret, mayHoldSecrets } from './find-secrets.js';
 import { type Asking, handedOut } from './handed-out.js';
-import { leavesIn, secretsInCalls } from './in-calls.js';
+import { secretsInCalls } from './in-calls.js';
 import { secretsInAnswer } from './in-headers.js';
-import { dataMark, keyedDigest, MARK, secretMark } from './marks.js';
+import { leavesIn } from './json-leaves.js';
+import { dataMark, keyedDigest, MARK } from './marks.js';
 import type { RedactedPlaces, Scope } from './redacted-places.js';
 import { RequestRedactor } from './request-redactor.js';
 
@@ -38,11 +40,6 @@ function isRespelt(json: string, { start, end, form, mark, value }: Echo): boole
 export class Redactor extends RequestRedactor {
   private readonly noticed = new WeakMap<Observation, { decoded: Observation; found: FoundSecret[][] }>();
 
-  private markOf(value: string): string | undefined {
-    const { echoes, outer } = this.vault;
-    return this.marks.get(value) ?? this.echoes.markOf(value) ?? echoes.markOf(value) ?? outer?.echoes.markOf(value);
-  }
-
   private markOfEcho({ mark, form, text }: Echo): string {
     if (form === 'whole') return mark;
     if (form !== 'base64') return `${mark}!${form === 'part' ? `part=${text.length}` : form}!`;
@@ -57,8 +54,7 @@ export class Redactor extends RequestRedactor {
       isCallPart(part) || isPlaybackPart(part)
         ? secretsInCalls(text, part.startsWith('reply:'))
         : secretsInAnswer(text, header);
-    for (const { value, bare } of found)
-      this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value, bare));
+    for (const { value, bare } of found) this.learn(value, bare);
     return found;
   }
 
@@ -112,14 +108,14 @@ export class Redactor extends RequestRedactor {
   notice(observations: readonly Observation[], read?: Map<Observation, Text[]>): void {
     this.vault.settleLoans();
     this.noticeEach(observations, read);
-    for (const value of this.hints.keys()) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
+    for (const value of this.hints.keys()) this.learn(value);
     this.hints.clear();
   }
 
   /** Learns the credentials that a flow's answers hand out under other names. `observationsOf` takes a case's index. False if there is none. */
   noticeHandedOut(cases: readonly Asking[], observationsOf: (index: number) => readonly Observation[]): boolean {
     const values = handedOut(cases, observationsOf);
-    for (const value of values) this.mark(value, this.markOf(value) ?? secretMark(this.vault.key(), value));
+    for (const value of values) this.learn(value);
     return values.length > 0;
   }
 
@@ -202,7 +198,7 @@ export class Redactor extends RequestRedactor {
 
   private withoutClaims(text: string, scope: Scope | undefined): string {
     if (!scope || !text.includes('!alg=')) return text;
-    return text.replace(/!alg=[\w%!=.~-]*!/g, (claims) =>
+    return text.replace(new RegExp(CLAIMS, 'g'), (claims) =>
       claims.replace(CLAIM, (claim, name: string, value: string) =>
         name !== 'alg' && !value.startsWith(MARK) && scope.hasClaim(percentDecode(name))
           ? `${name}=${MARK}text-${keyedDigest(this.vault.key(), percentDecode(value))}`

@@ -9,7 +9,8 @@ import { layersOf } from './escapes.js';
 import { type FoundSecret, findSecrets } from './find-secrets.js';
 import { secretsIn } from './in-headers.js';
 import { MARK, secretMark } from './marks.js';
-import { pluggedBody, wholeBody } from './plugged-request.js';
+import { aroundPlaceholders } from './placeholders.js';
+import { pluggedBody } from './plugged-request.js';
 import type { Scope } from './redacted-places.js';
 import { freeSecretName } from './secret-names.js';
 import { namedMarks, Vault } from './vault.js';
@@ -24,7 +25,7 @@ export class RequestRedactor {
   readonly secrets: Record<string, string> = {};
   private readonly names = new Map<string, string>();
   protected readonly marks = new Map<string, string>();
-  protected readonly echoes = new Echoes();
+  private readonly echoes = new Echoes();
   protected readonly personal = new Echoes();
   /** The names that the input has for values that have no placeholder yet. */
   protected readonly hints = new Map<string, string>();
@@ -44,12 +45,18 @@ export class RequestRedactor {
     for (const [name, value] of Object.entries(given)) if (!this.hints.has(value)) this.hints.set(value, name);
   }
 
-  protected mark(value: string, mark: string): string {
-    const known = this.marks.get(value);
-    if (known) return known;
+  private mark(value: string, mark: string): void {
+    if (this.marks.has(value)) return;
     this.marks.set(value, mark);
     if (!this.vault.mark(value, mark)) this.echoes.add(value, mark);
-    return mark;
+  }
+
+  /** Knows a secret from now on: by the mark that it has anywhere in the run, else by its digest. */
+  protected learn(value: string, bare?: boolean): void {
+    if (this.marks.has(value)) return;
+    const { echoes, outer, key } = this.vault;
+    const known = this.echoes.markOf(value) ?? echoes.markOf(value) ?? outer?.echoes.markOf(value);
+    this.mark(value, known ?? secretMark(key(), value, bare));
   }
 
   private use(name: string, value: string): string {
@@ -75,16 +82,16 @@ export class RequestRedactor {
   /** Learns the secrets that a body in a plugin's format holds, since an answer may repeat them. */
   private noticeInPlugged(request: HttpRequest): void {
     const { json = '' } = pluggedBody(request, this.vault.formats, this.secrets) ?? {};
-    for (const { value, bare } of findSecrets(json)) this.mark(value, secretMark(this.vault.key(), value, bare));
+    for (const { value, bare } of findSecrets(json)) this.learn(value, bare);
   }
 
-  /** A body in a plugin's format is a secret as a whole if it holds one, or cannot be read. */
+  /** A format has no way back from a value to bytes, so a body in one is a secret as a whole if it holds any, or cannot be read. */
   private withoutPlugged(request: HttpRequest, holdsSecret: (json: string) => boolean): HttpRequest {
     const read = pluggedBody(request, this.vault.formats, this.secrets);
     // Text can be searched as it stands, and a placeholder there says that it has been.
     if (!read || (!request.binary && request.body?.includes('{{$secret '))) return request;
     if (read.json !== undefined && !holdsSecret(read.json)) return request;
-    return this.rewrite(request, (text, header, isUrl) => (header || isUrl ? [] : wholeBody(text)));
+    return this.rewrite(request, (text, header, isUrl) => (header || isUrl ? [] : aroundPlaceholders('body', text)));
   }
 
   /** An input's requests, whose placeholders go by its variables, with the names that the project has for those values. */
@@ -154,11 +161,7 @@ export class RequestRedactor {
     return found.flatMap((leaf): FoundSecret[] => {
       const written = text.slice(leaf.start, leaf.end);
       if (!written.includes('{{')) return [leaf];
-      return [...written.matchAll(/\{\{[^{}]+\}\}|((?:[^{]|\{(?!\{))+)/g)].flatMap(({ 1: value, index }) =>
-        value?.trim()
-          ? [{ name: leaf.name, value, start: leaf.start + index, end: leaf.start + index + value.length }]
-          : [],
-      );
+      return aroundPlaceholders(leaf.name, written, leaf.start).filter(({ value }) => value.trim());
     });
   }
 

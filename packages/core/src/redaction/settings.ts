@@ -1,4 +1,4 @@
-import { unescapeJson } from './escapes.js';
+import { fromJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { STRING } from './matches.js';
 import { isSecretName, isSecretValue } from './secret-names.js';
@@ -24,7 +24,7 @@ export function inSettings(json: string): FoundSecret[] {
   for (const { 0: token, 1: name, 2: written = '', indices } of json.matchAll(CELL)) {
     const [start = 0, end = 0] = indices?.[2] ?? [];
     if (token === '},{') rows.push([]);
-    else if (name !== undefined) rows.at(-1)?.push({ start, end, name, value: unescapeJson(written) ?? written });
+    else if (name !== undefined) rows.at(-1)?.push({ start, end, name, value: fromJson(written) });
   }
   return rows.flatMap((cells) => {
     const [name] = cells.flatMap((it) => (isValueColumn(it.name) ? [] : (settingName(it.value) ?? [])));

@@ -87,10 +87,11 @@ export class Vault {
     const known = this.names.get(value);
     if (known) return known;
     const base = freeSecretName(place, {});
+    const numbered = (count: number): string => (count === 1 ? base : `${base}-${count}`);
     let count = this.counts.get(base) ?? 1;
-    while (this.values.has(count === 1 ? base : `${base}-${count}`)) count++;
+    while (this.values.has(numbered(count))) count++;
     this.counts.set(base, count);
-    const name = count === 1 ? base : `${base}-${count}`;
+    const name = numbered(count);
     this.know(name, value);
     return name;
   }

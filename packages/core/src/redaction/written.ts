@@ -1,8 +1,7 @@
 import { unpacked } from '../http/packing.js';
 import { type Context, mapRequest, secretNameOf, secretPlaceholder } from '../http/template.js';
-import { percentDecode } from '../support/text.js';
 import type { HttpRequest, Secrets } from '../vocabulary/flow.js';
-import { unescapeJson, withoutEntities } from './escapes.js';
+import { fromForm, unescapeJson, withoutEntities } from './escapes.js';
 
 /** The value that a placeholder needs so that it is filled as `written` was. Undefined where only those very signs will do. */
 export function readIn(context: Context, written: string): string | undefined {
@@ -12,7 +11,7 @@ export function readIn(context: Context, written: string): string | undefined {
   if (written.includes(' ')) return undefined;
   // A server may take a plus in a URL either way, and a slash for a step in the path.
   if (context === 'url' && /[+/]/.test(written)) return undefined;
-  const value = percentDecode(written.replaceAll('+', ' '));
+  const value = fromForm(written);
   return value.includes('%') && value === written.replaceAll('+', ' ') ? undefined : value;
 }
 

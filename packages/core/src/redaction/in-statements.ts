@@ -3,8 +3,9 @@ import { AFTER_VALUE, insertedRows, unlistedRows } from '../sql/inserts.js';
 import { findOuter, isName, keywordOf, type Tokens, tokensOf } from '../sql/outline.js';
 import { parametersIn } from '../sql/parameters.js';
 import type { SqlToken } from '../sql/tokens.js';
-import { unescapeJson } from './escapes.js';
+import { fromJson } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
+import { STRING } from './matches.js';
 import { isSecretName, isSecretValue } from './secret-names.js';
 import { isValueColumn, settingName } from './settings.js';
 
@@ -12,7 +13,7 @@ import { isValueColumn, settingName } from './settings.js';
 type Given = Map<SqlToken, Omit<FoundSecret, 'name'>>;
 type Named = [name: string | undefined, value: Tokens];
 
-const PARAM = /\{"\$bytes":"([^"]*)"\}|"([^"\\]*(?:\\.[^"\\]*)*)"|[^,[\]]+/dg;
+const PARAM = new RegExp(String.raw`\{"\$bytes":"([^"]*)"\}|"(${STRING})"|[^,[\]]+`, 'dg');
 /** One word of letters with digits or signs. */
 const JUMBLED = /^(?=.*[a-z])(?=.*[\d!#$%&*+=?@^~])\S{6,}$/i;
 /** A time, a UUID, an email address, a URL, or JSON. */
@@ -44,7 +45,7 @@ function givenIn(json: string, sql: string, tokens: Tokens): Given {
     const [start, end] = (indices?.[1] ?? indices?.[2] ?? indices?.[0] ?? []).map((at) => first + at);
     if (start === undefined || end === undefined) continue;
     const written = json.slice(start, end);
-    given.set(token, { value: unescapeJson(written) ?? written, start, end, ...(json[end] !== '"' && { bare: true }) });
+    given.set(token, { value: fromJson(written), start, end, ...(json[end] !== '"' && { bare: true }) });
   }
   return given;
 }

@@ -1,40 +1,15 @@
 import { readBody } from '../formats/body.js';
 import { type Cursor, descend, eachAttached, itemsAt } from '../places/place-tree.js';
 import { fieldName } from '../places/print.js';
-import { percentDecode } from '../support/text.js';
-import { readNumber } from '../values/number.js';
-import { eachText, type Key, textOf, type Value } from '../values/value.js';
-import { unescapeJson, withoutEntities } from './escapes.js';
+import { eachText, type Key, type Value } from '../values/value.js';
+import { CELLS, cellsOf, collapsed, numberText } from './cells.js';
+import { fromForm } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
+import { STRING } from './matches.js';
 
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const JSON_TOKEN = new RegExp(String.raw`${STRING}|[[\]{},]|-?\d[\d.eE+-]*`, 'g');
+const JSON_TOKEN = new RegExp(String.raw`"${STRING}"|[[\]{},]|-?\d[\d.eE+-]*`, 'g');
 /** Attributes that say how an element looks or what it is for, and hold none of its data. */
 const STRUCTURAL = /^@(?:class|id|style|type|name|for|rel|role|xmlns|lang)$/;
-
-/** The stretches of each format that a text of its value may be written as. */
-const CELLS = {
-  markup:
-    /<!\[CDATA\[(?<plain>.*?)\]\]>|>(?<text>(?:[^<>]|<!--[^<>]*-->)+)(?=<)|=\s*(?:"(?<double>[^"]*)"|'(?<single>[^']*)'|(?<unquoted>[^\s"'<>]+))/dgs,
-  table: /"(?<quoted>[^"]*(?:""[^"]*)*)"|(?<plain>[^,\t\r\n]+)/dg,
-  json: new RegExp(
-    String.raw`"(?<json>${STRING.slice(1, -1)})"|(?<=[:,[]\s?)(?<bare>-?\d[\d.eE+-]*)|^data: ?(?<plain>[^[{\r\n].*)`,
-    'dgm',
-  ),
-  tsv: /(?<plain>[^\t\r\n]+)/dg,
-};
-
-const READERS: Partial<Record<string, (written: string) => string>> = {
-  text: (written) => withoutEntities(written.replace(/<!--.*?-->/gs, '')),
-  double: withoutEntities,
-  single: withoutEntities,
-  unquoted: withoutEntities,
-  quoted: (written) => written.replaceAll('""', '"'),
-  json: (written) => unescapeJson(written) ?? written,
-  bare: (written) => textOf(readNumber(written)) as string,
-};
-
-const collapsed = (text: string): string => text.replace(/[ \t\r\n\f]+/g, ' ').trim();
 
 /** The strings and numbers at or below the places. `json` is valid, and `root` is its value. */
 function inJson(json: string, root: Value, cursor: Cursor<true>): FoundSecret[] {
@@ -56,7 +31,7 @@ function inJson(json: string, root: Value, cursor: Cursor<true>): FoundSecret[] 
       if (token === '[' || token === '{')
         open.push({ value, cursor: here, hit, key: token === '[' ? 0 : undefined, name });
       else if (hit && token[0] === '"') found.push({ start: index + 1, end: end - 1, name, value: JSON.parse(token) });
-      else if (hit) found.push({ start: index, end, name, value: READERS.bare?.(token) as string, bare: true });
+      else if (hit) found.push({ start: index, end, name, value: numberText(token), bare: true });
     }
   }
   return found;
@@ -64,10 +39,11 @@ function inJson(json: string, root: Value, cursor: Cursor<true>): FoundSecret[] 
 
 /** The fields of a form or a query. `wanted` is asked for each name. */
 export function inPairs(text: string, pattern: RegExp, wanted: (name: string) => boolean): FoundSecret[] {
-  const read = (written: string): string => percentDecode(written.replaceAll('+', ' '));
   return [...text.matchAll(pattern)].flatMap(({ 0: pair, 1: name = '', 2: value = '', index }) => {
     const end = index + pair.length;
-    return wanted(read(name)) ? [{ start: end - value.length, end, name: read(name), value: read(value) }] : [];
+    return wanted(fromForm(name))
+      ? [{ start: end - value.length, end, name: fromForm(name), value: fromForm(value) }]
+      : [];
   });
 }
 
@@ -77,29 +53,6 @@ function inMultipart(text: string, wanted: (name: string) => boolean): FoundSecr
     const [start = 0, end = 0] = indices?.[2] ?? [];
     return wanted(name) ? [{ start, end, name, value }] : [];
   });
-}
-
-function cellsOf(text: string, pattern: RegExp, offset = 0): FoundSecret[] {
-  return [...text.matchAll(pattern)].flatMap(({ groups = {}, indices }) => {
-    const [form, written] = Object.entries(groups).find(([, it]) => it !== undefined) as [string, string];
-    const start = offset + (indices?.groups?.[form]?.[0] ?? 0);
-    // The space around a text decides how a page looks, so it stays.
-    const [from, to] = form === 'text' ? [written.search(/\S|$/), written.trimEnd().length] : [0, written.length];
-    const value = collapsed(READERS[form]?.(written) ?? written);
-    const cell: FoundSecret = {
-      start: start + from,
-      end: start + to,
-      name: '',
-      value,
-      ...(form === 'bare' && { bare: true }),
-    };
-    return form === 'text' && /^[[{]/.test(value) ? [cell, ...cellsOf(written, CELLS.json, start)] : [cell];
-  });
-}
-
-/** Everything in a body that could be a whole value, whatever its format. */
-export function allCells(text: string): FoundSecret[] {
-  return cellsOf(text, /^\s*</.test(text) ? CELLS.markup : /^\s*[[{]/.test(text) ? CELLS.json : CELLS.table);
 }
 
 /** Where a body's text holds the values that lie at or below some places. */
