@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
 import { record, report } from 'equiv';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually, sides } from '../support/live.js';
@@ -66,6 +67,18 @@ test.for([
   expect(await stop(signal)).toMatchObject({ signal, stderr: expect.stringContaining(said) });
   await eventually(() => expect(pids().filter(isAlive)).toEqual([]));
   expect(['golden', '.equiv/evidence'].filter((name) => existsSync(join(repo.dir, name)))).toEqual([]);
+});
+
+test.for([
+  ['a service', service('node idle.cjs'), 'cases.http'],
+  ['a command', { command: ['node', 'idle.cjs'] }, 'calls.json'],
+  ['an app', { app: './idle.cjs' }, 'cases.http'],
+])('a kill in the moment after %s was started leaves no process', async ([, a, input]) => {
+  const repo = project({ ...FILES, 'equiv.config.json': { a } });
+  const preload = fileURLToPath(new URL('at-spawn.cjs', import.meta.url));
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(preload)}`, AT: 'idle.cjs' };
+  expect((await repo.run(['record', input], env)).signal).toBe('SIGKILL');
+  await eventually(() => expect(repo.read('pids').trim().split('\n').filter(isAlive)).toEqual([]));
 });
 
 test('a test that is interrupted after all but one case matched is no evidence', async () => {

@@ -8,6 +8,9 @@ const order: Order = JSON.parse(process.argv.splice(2)[0] as string);
 const post = (process.send as NonNullable<typeof process.send>).bind(process);
 // The user's code is to find no parent to talk to.
 process.send = undefined;
+// equiv may have died before it could tell its reaper of this process.
+if (!process.connected) process.exit();
+process.on('disconnect', () => process.exit());
 
 /** Resolves once the message has left, so that a call which never ends cannot hold back the answer before it. */
 const send = (message: Aside | Greeting | Result): Promise<void> =>

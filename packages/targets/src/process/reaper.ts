@@ -10,9 +10,13 @@ export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** Each line on standard input lists the groups that are alive. The input closes however equiv ends, SIGKILL included. */
+/**
+ * Each line on standard input lists the groups that are alive. The input closes however equiv ends, SIGKILL included.
+ * A command that equiv had no time to list is known by working in the scratch folder, where there is a /proc.
+ */
 const SCRIPT = `while read -r line; do groups=$line; done
-if [ -n "$groups" ] && kill -TERM $groups; then sleep "$1"; kill -KILL $groups; fi
+if [ -n "$2" ]; then kill -TERM $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$2/*" | tr -d a-z/); fi
+if [ -n "$groups" ]; then kill -TERM $groups; sleep "$1"; kill -KILL $groups; fi
 if [ -n "$2" ]; then rm -rf "$2"; fi`;
 
 /** Ends process groups, and removes a scratch folder, if equiv dies before it could. */

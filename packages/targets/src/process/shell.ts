@@ -5,6 +5,8 @@ import { Reaper, signalGroup, windows } from './reaper.js';
 
 const KEPT_OUTPUT = 4000;
 const GRACE_MS = 3000;
+/** The shell waits for a line, which it gets once its reaper knows of it. If equiv dies first, nothing is run. */
+const ONCE_WATCHED = 'read -r _ || exit; exec </dev/null; ';
 
 export interface ShellOptions {
   cwd: string;
@@ -22,12 +24,12 @@ export class Shell {
   private readonly reaper = new Reaper(GRACE_MS);
 
   constructor(command: string, { cwd, env }: ShellOptions) {
-    this.child = spawn(command, {
+    this.child = spawn(windows ? command : ONCE_WATCHED + command, {
       cwd,
       env: { ...process.env, ...env },
       shell: true,
       detached: !windows,
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [windows ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => {
@@ -35,6 +37,7 @@ export class Shell {
       });
     }
     if (this.child.pid) this.reaper.watch(this.child.pid);
+    this.child.stdin?.on('error', () => {}).end('\n');
     this.exited = once(this.child, 'exit').then(
       ([code, signal]) => {
         this.ended = { code, words: signal ? `was ended by ${signal}` : `exited with status ${code}` };
