@@ -110,6 +110,9 @@ export async function resultOf(
   throw new Error(sent);
 }
 
+/** When the server itself is to stop a statement, in case equiv has died or cannot reach it. In milliseconds. */
+export const backstopFor = (timeout: number): number => Math.min(Math.ceil(timeout) + 1000, 2 ** 31 - 1);
+
 export const timedOut = (timeout: number): string => `it gave no answer within ${formatDuration(timeout)}`;
 
 /** Runs statements in turn. The connection is closed if the server stalls on what surrounds one. */

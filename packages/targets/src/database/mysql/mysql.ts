@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Family, isReadingSql, type Row } from '#core';
 import { mysqlCatalog, quote } from '../catalog/mysql.js';
-import { batchesOf, resultOf, type Sent, type Server, sessionOf, setUp } from '../connection.js';
+import { backstopFor, batchesOf, resultOf, type Sent, type Server, sessionOf, setUp } from '../connection.js';
 import type { Result, Session, Snapshot } from '../database.js';
 import { NOT_A_QUERY, refusalOf, WRITE_IN_READ } from '../refusals.js';
 import { snapshotOf } from '../same-table.js';
@@ -94,6 +94,12 @@ async function toUtc({ query }: MysqlConnection, { columns, rows }: Sent & { row
   }
 }
 
+/** Sets a time limit where the server has none. MariaDB runs only the first comment, and MySQL only the second. */
+const limitOf = (ms: number): string =>
+  `SET @equiv = NULL
+  /*M!100102 , max_statement_time = if(@@max_statement_time, @@max_statement_time, ${ms / 1000}) */
+  /*!50708 , max_execution_time = if(@@max_execution_time, @@max_execution_time, ${ms}) */`;
+
 export async function session(server: Server): Promise<Session> {
   const connection = await connect(server);
   const { query } = connection;
@@ -115,12 +121,15 @@ export async function session(server: Server): Promise<Session> {
     }
   }
 
+  let limited: Promise<unknown> | undefined;
   const run: Session['run'] = async (sql, { writes, params = [], timeout }) => {
     const answer = async (): Promise<Result> => {
       const result = await resultOf(connection, { sql, params }, timeout);
       await toUtc(connection, result);
       return result;
     };
+    limited ??= query(limitOf(backstopFor(timeout)));
+    await limited;
     hasWritten ||= writes;
     if (writes) return answer();
     if (!isReadingSql(sql)) return connection.prepare(sql).then(() => NOT_A_QUERY);

@@ -1,7 +1,7 @@
 import { type Family, isReadingSql, sqlTokens } from '#core';
 import { doubleQuoted } from '../catalog/contents.js';
 import { postgresCatalog } from '../catalog/postgres.js';
-import { batchesOf, resultOf, type Server, sessionOf, setUp } from '../connection.js';
+import { backstopFor, batchesOf, resultOf, type Server, sessionOf, setUp } from '../connection.js';
 import type { Result, Session, Snapshot } from '../database.js';
 import { NOT_A_QUERY, refusalOf } from '../refusals.js';
 import { snapshotOf } from '../same-table.js';
@@ -122,8 +122,9 @@ export async function session(server: Server): Promise<Session> {
     }
     const nested = hasWritten && (await connection.inTransaction());
     const opening = nested ? 'SAVEPOINT equiv; SET LOCAL transaction_read_only = on' : 'BEGIN READ ONLY';
+    const limit = `SELECT set_config('statement_timeout', '${backstopFor(timeout)}', true) WHERE current_setting('statement_timeout') = '0'`;
     // Once a transaction has read, it cannot be made writable.
-    await query(`${opening}; ${set('LOCAL', hasWritten ? OUTPUT : settingsOf(server))} SELECT 1`);
+    await query(`${opening}; ${set('LOCAL', hasWritten ? OUTPUT : settingsOf(server))} ${limit}`);
     try {
       if (isReadingSql(sql)) return await resultOf(connection, { sql, params }, timeout);
       await connection.parse(sql);
