@@ -1,8 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sign } from 'equiv';
+import { gzipSync } from 'node:zlib';
+import { list, sign } from 'equiv';
 import { expect, test } from 'vitest';
 import { eventually, gateOf, migration, processIn, sides } from '../support/live.js';
+import { project, reads } from '../support/project.js';
 import { json } from '../support/server.js';
 
 const EVIDENCE = '.equiv/evidence';
@@ -37,6 +39,15 @@ test('each stored file may be saved with a BOM and CRLF, and any damage to it is
       expect(await said(spoil(whole)), name).toMatch(new RegExp(`^(?:unproven|UserError).*(?:${cause})`, 's'));
     repo.write(name, whole);
   }
+});
+
+test.for([
+  ['is no archive', Buffer.from('{"log": {"entries": []}}')],
+  ['is cut off at its start', gzipSync('{"log": {"entries": []}}').subarray(0, 8)],
+])('a packed file in a folder of inputs that %s is named', async ([, bytes]) => {
+  const { dir: cwd } = project({ 'in/good.http': reads('one') });
+  writeFileSync(join(cwd, 'in/day.har.gz'), bytes);
+  await expect(list({ cwd, inputs: ['in'] })).rejects.toThrow('in/day.har.gz: the file cannot be unpacked');
 });
 
 test('the file of a proxy that was killed is whole, and holds the gate once it is cut at any line', async () => {

@@ -72,6 +72,17 @@ export class InputText {
     return this.start;
   }
 
+  /** Whether its name says that it is packed, and it cannot be unpacked far enough to tell its kind. */
+  get isCorrupt(): boolean {
+    try {
+      // A file that is cut off in its first bytes gives no text, and no error until it is read to its end.
+      if (this.packed && this.head === '') void this.text;
+      return false;
+    } catch {
+      return true;
+    }
+  }
+
   /** `head`, from the first bracket of a `.json` file on: one with a title or a comment above it is still of its kind. */
   get jsonHead(): string {
     return this.extension === '.json' ? this.head.replace(/^[^[{]+/, '') : this.head.trimStart();

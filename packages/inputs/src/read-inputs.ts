@@ -28,9 +28,11 @@ const builtIn = async (): Promise<readonly Reader[]> => (await import('./readers
 const readerOf = (input: InputText, readers: readonly Reader[]): Reader | undefined =>
   readers.find(({ recognises }) => recognises(input)) ?? readers.find(({ presumes }) => presumes?.(input));
 
-/** Whether a file that a search came upon is an input. One that cannot be opened is one only by its name. */
+/** Whether a file that a search came upon is an input. One that cannot be opened is one only by its name, unless it is a corrupt archive. */
 function isInput(path: string, pattern: string, plugged: readonly Reader[], own: readonly Reader[]): boolean {
   const input = new InputText(path, path);
+  // It may hold any input, and reading it names the fault.
+  if (input.isCorrupt) return true;
   // A plugin that fails must not make its files vanish from the run.
   if (plugged.some(({ recognises }) => recognises(input))) return true;
   // `*.log` asks for every log, so one in an unknown format is read, and its lines are reported as skipped.
