@@ -4,7 +4,7 @@ import { createServer as createHttpServer } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { diff } from 'equiv';
+import { diff, record } from 'equiv';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { times } from '../support/live.js';
 import { need } from '../support/programs.js';
@@ -84,6 +84,23 @@ test.for([
   expect(result.verdict).toBe('fail');
   expect(JSON.stringify(result)).toContain('lost the database at Bearer');
   expect(JSON.stringify(result)).not.toContain('9f8e7d6c5b4a39281706');
+});
+
+test('a probe that crashes a started A is named, and the others are recorded on a fresh one', async () => {
+  const { dir: cwd } = project({
+    'equiv.config.json': { a: { url: 'http://127.0.0.1:{port}', start: 'node server.cjs', writes: true } },
+    'cases.http': 'POST {{base}}/orders\ncontent-type: application/json\n\n{"item": "tea", "count": 1}\n',
+    'server.cjs': `require('node:http').createServer(async (request, response) => {
+      const { item } = JSON.parse((await require('node:stream/consumers').text(request)) || '{}');
+      response.writeHead(item ? 201 : 400).end();
+    }).listen(process.env.PORT, '127.0.0.1')`,
+  });
+  const { probes, notices } = await record({ cwd, inputs: ['cases.http'], errors: true });
+  expect(probes.unverified).toEqual([
+    { name: expect.stringContaining('malformed'), reason: expect.stringContaining('started again') },
+  ]);
+  expect(probes.answered).toBeGreaterThanOrEqual(4);
+  expect(notices.join()).toContain('SyntaxError');
 });
 
 test('a certificate that is refused is explained, and its authority can be trusted', async (context) => {

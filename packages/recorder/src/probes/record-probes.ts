@@ -1,7 +1,8 @@
 import { type Flow, plural, type Step } from '#core';
-import { Observer, type Setup } from '#player';
+import type { Setup } from '#player';
 import type { Target } from '#targets';
 import { concludeRecordings, type Recording, type RecordSettings, whyUnverified } from '../record.js';
+import { observeAroundCrashes } from './crashes.js';
 
 export interface ProbeSummary {
   /** How many A answered. */
@@ -30,7 +31,9 @@ export async function recordProbes(
     unverified.push(...flow.cases.flatMap(({ name, probe }) => (probe ? { name, reason: heldBack } : [])));
     return [];
   });
-  const observed = (await new Observer(a, playables, setup, heldBack).observe()).flatMap(({ golden, secrets }) => {
+  const { observed: all, crashes } = await observeAroundCrashes(a, playables, setup, heldBack);
+  unverified.push(...crashes);
+  const observed = all.flatMap(({ golden, secrets }) => {
     const cases = golden.cases.filter((step) => {
       const reason = whyUnverified(step);
       if (reason && step.probe) unverified.push({ name: step.name, reason });
