@@ -234,3 +234,9 @@ test.for([
 ])('%s is refused with its line', async ([text, message]) => {
   await expect(list({ cwd: project({ 'cases.json': text }).dir, inputs: ['cases.json'] })).rejects.toThrow(message);
 });
+
+test("a finding shows a command's input by the keys of its case, and not as a call", async () => {
+  const { dir } = scripts({ differs: ['echo a', 'echo b', '', { stdin: 'x' }] });
+  const [{ example }] = (await diff({ cwd: dir })).findings;
+  expect(example.request).toBe('cases: args ["echo a", "echo b"], stdin "x"');
+});

@@ -208,3 +208,12 @@ test('a column that a write adds is no change in the other rows', async (context
   const { findings } = await run({ a: await sideOf(4), b: await sideOf(3) }, [post('sell')]);
   expect(findings.map(({ at, example }) => [at, example.a, example.b])).toEqual([['table:stock $.count', '4', '3']]);
 });
+
+test('show prints each changed row on a line, without the types of its columns', async (context) => {
+  const [a, b] = [await running('sqlite', context, []), await running('sqlite', context, ['units'])];
+  const folder = projectOf({ a, b }, [ORDER]);
+  const [{ id }] = (await diff(folder.options)).findings;
+  const { stdout } = await folder.run(['show', id]);
+  expect(stdout).toMatch(/table:orders\n {2}inserted \{.*"total":1999/);
+  expect(stdout).not.toContain('family');
+});

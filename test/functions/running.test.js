@@ -1,4 +1,4 @@
-import { diff, record, test as replay, report } from 'equiv';
+import { accept, diff, record, test as replay, report } from 'equiv';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
 import { expected, functions, placesBy, reasonOf, summaryOf } from './support.js';
@@ -151,4 +151,19 @@ test('the gate wants a new run once a file that B imports has changed', async ()
   const { verdict, criteria } = await report({ cwd });
   expect(verdict).toBe('unproven');
   expect(criteria.find(({ name }) => name === 'suite').detail).toMatch(/the code of B has changed/);
+});
+
+test('once a throw that became a return is accepted, the returned value is the one finding left', async () => {
+  const thrower = "() => { throw new TypeError('no'); }";
+  const { dir: cwd } = functions({ lenient: [thrower, '() => ({ n: 1 })'], strict: ['() => 3', thrower] });
+  const acceptAll = async ({ findings }) => {
+    for (const { id } of findings) await accept({ cwd, findings: [id], reason: 'meant' });
+    return diff({ cwd });
+  };
+  const left = await acceptAll(await diff({ cwd }));
+  expect(left.findings.map(({ summary, example }) => [summary, example.a, example.b]).sort()).toEqual([
+    ['$ is returned only on A', '3', '(it threw)'],
+    ['$ is returned only on B', '(it threw)', '{"n":1}'],
+  ]);
+  expect((await acceptAll(left)).verdict).toBe('pass');
 });

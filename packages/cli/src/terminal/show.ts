@@ -5,6 +5,8 @@ import {
   type Fields,
   isCallPart,
   isFields,
+  isTablePart,
+  isVerb,
   listed,
   plural,
   shellWord,
@@ -48,6 +50,16 @@ function callLines(json: string): string[] | undefined {
   );
 }
 
+/** Each row that a write changed, without what the part says of the columns. Undefined for a part that was cut short. */
+function rowLines(json: string): string[] | undefined {
+  const changes = tryJson(json, true);
+  if (!isFields(changes)) return undefined;
+  const lines = Object.entries(changes).flatMap(([verb, rows]) =>
+    isVerb(verb) ? (rows as Fields[]).map((row) => `${verb} ${stringifyJson(row)}`) : [],
+  );
+  return bodyLines(lines.join('\n'), false).slice(1);
+}
+
 function renderSide(name: string, side: Sample['a']): string[] {
   if (side.kind !== 'answer') return ['', paint('bold', name), `  no answer: ${side.reason}`];
   return [
@@ -60,7 +72,9 @@ function renderSide(name: string, side: Sample['a']): string[] {
       ...(side.parts ?? []).flatMap((part) => [
         '',
         paint('dim', part.name),
-        ...((isCallPart(part.name) && callLines(part.body)) || bodyLines(part.body, part.binary).slice(1)),
+        ...((isCallPart(part.name) && callLines(part.body)) ||
+          (isTablePart(part.name) && rowLines(part.body)) ||
+          bodyLines(part.body, part.binary).slice(1)),
       ]),
     ]),
   ];

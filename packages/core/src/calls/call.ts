@@ -50,9 +50,12 @@ export function lineOf({ method, url, body = '' }: HttpRequest): string {
       LONGEST_LINE,
     );
   if (!isFields(input) || !Array.isArray(input.args)) return clip(`${url}(${body})`, LONGEST_LINE);
-  const { args, function: _, ...rest } = input;
-  const given = Object.entries(rest).map(([name, value]) => ` ${name} ${stringifyJson(value)}`);
-  return clip(`${url}(${args.map(stringifyJson).join(', ')})${given.join(',')}`, LONGEST_LINE);
+  const { args, function: named, ...rest } = input;
+  const given = Object.entries(rest).map(([name, value]) => `, ${name} ${stringifyJson(value)}`);
+  const list = args.map(stringifyJson).join(', ');
+  // A command's endpoint is only a label, which would read as the program if it stood before brackets.
+  const mayBeCommand = given.length > 0 || (!named && args.length > 0 && args.every((it) => typeof it === 'string'));
+  return clip(mayBeCommand ? `${url}: args [${list}]${given.join('')}` : `${url}(${list})`, LONGEST_LINE);
 }
 
 export interface CallResult extends Pick<Answer, 'rowSet' | 'time' | 'took'>, Omit<Part, 'name'> {

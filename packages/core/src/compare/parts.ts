@@ -32,7 +32,10 @@ export function compareParts(
   isStrict: (part: string) => boolean,
 ): void {
   const worded = comparison.setting.ending === 'result' ? 'error' : 'stderr';
-  compareValues(comparison, lone(a, b), lone(b, a), root);
+  const [onlyA, onlyB] = [lone(a, b), lone(b, a)];
+  // Where only one function threw, its outcome and the other's value have said so.
+  if (comparison.setting.ending === 'outcome') for (const parts of [onlyA, onlyB]) delete parts.error;
+  compareValues(comparison, onlyA, onlyB, root);
   for (const [name, ours] of a.others) {
     const theirs = b.others.get(name);
     if (!theirs || isEffect(name)) continue;

@@ -140,8 +140,14 @@ function valueChanged({ a, b, path }: Unlike, inCall: boolean): Cause {
   };
 }
 
-function causeOf(unlike: Unlike, { ending, part = '' }: Whereabouts): Cause {
+/** Whether a function returned on one side only. What a throw leaves in place of the value is an empty text. */
+const returnsAlone = ({ kind, a, b }: Unlike, { ending, part, tree }: Whereabouts): boolean =>
+  ending === 'outcome' && kind === 'value' && !part && !tree && (a === '' || b === '');
+
+function causeOf(unlike: Unlike, whereabouts: Whereabouts): Cause {
+  const { ending, part = '' } = whereabouts;
   const { kind, a, b, path, words = '' } = unlike;
+  if (returnsAlone(unlike, whereabouts)) return { words: `is returned only on ${a ? 'A' : 'B'}`, exact: true };
   switch (kind) {
     case 'no-answer':
       return { words, shared: words.replace(/:.*/, '') };
@@ -199,14 +205,16 @@ export function describe(met: Unlike, whereabouts: Whereabouts): Difference {
   const { kind = unlike.kind, words, shared: cause, exact, path = unlike.path } = causeOf(unlike, whereabouts);
   // A change in a side effect is another matter than the same change in the answer, or in another effect.
   const shared = cause && isEffect(part) ? `${part} ${path[1] ?? ''} ${cause}` : cause;
-  const at = printGeneralPlace(path, whereabouts);
+  const alone = returnsAlone(unlike, whereabouts);
+  const at = printGeneralPlace(path, alone ? { ...whereabouts, tree: true } : whereabouts);
   // A cause that names one lost or added field stands for that field's value.
   const [ours, theirs] = [unlike.a, unlike.b].map((value) =>
     path === unlike.path || value === undefined ? value : (value as Fields)[path.at(-1) as string],
   );
   const written = [canonical(ours), canonical(theirs)] as const;
   const change = bounded(shared ?? `${kind} at ${at}`);
-  const [a, b] = excerptsOf([ours, theirs], written, whereabouts.markup ? fieldName(path) : undefined);
+  const shown = alone ? ([`${ours || '(it threw)'}`, `${theirs || '(it threw)'}`] as const) : written;
+  const [a, b] = excerptsOf([ours, theirs], shown, whereabouts.markup ? fieldName(path) : undefined);
   return {
     finding: findingDigest(shared ?? `${change}\0${endpoint}\0${apart ?? ''}`),
     kind,

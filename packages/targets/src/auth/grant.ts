@@ -32,7 +32,12 @@ export function grantOf(result: AuthResult): Grant | undefined {
     expiresAt,
   } = typeof result === 'string' ? ({ token: result } as Exclude<AuthResult, string | undefined | null>) : result;
   const pairs = headers instanceof Headers ? [...headers] : Object.entries(headers ?? {});
-  if (token === undefined && pairs.length === 0) throw new TypeError(RETURNS);
+  if (token === undefined && pairs.length === 0)
+    throw new TypeError(
+      typeof result === 'object' && 'token' in result
+        ? 'its token is undefined. Check that its login succeeded'
+        : RETURNS,
+    );
   if (token !== undefined && !isSendable(token)) throw new TypeError('its token is empty, or is not one line of text');
   const bad = pairs.find(([name, value]) => !/^[\w-]+$/.test(name) || !isSendable(value) || / undefined$/.test(value));
   if (bad) throw new TypeError(`its header ${JSON.stringify(bad[0])} has no value that can be sent`);
