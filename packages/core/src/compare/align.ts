@@ -2,7 +2,7 @@ import { isIdName } from '../made/names.js';
 import { entryOf, groupBy } from '../support/collections.js';
 import { embed } from '../support/sequences.js';
 import { type Fields, fieldOf, isFields, type Value } from '../values/value.js';
-import { type Column, cellOf, columnsOf, keyOf, overlapOf, type Respell, sumOf } from './columns.js';
+import { type Column, cellOf, columnsOf, keyOf, overlapOf, type Respell, sumOfNumbers } from './columns.js';
 
 export interface AlignOptions {
   /** Whether order counts. Then a pairing that keeps it is preferred. */
@@ -89,7 +89,7 @@ class Alignment {
     const { settle, ordered } = this.options;
     if (!settle) return;
     const inTurn = (indexes: readonly number[], items: readonly Value[]): number[] => {
-      const sums = new Map(ordered ? [] : indexes.map((index) => [index, sumOf(items[index] as Value)]));
+      const sums = new Map(ordered ? [] : indexes.map((index) => [index, sumOfNumbers(items[index] as Value)]));
       return indexes.toSorted((one, other) => (sums.get(one) ?? 0) - (sums.get(other) ?? 0));
     };
     const free = inTurn(theirs, this.b);

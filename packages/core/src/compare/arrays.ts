@@ -1,12 +1,13 @@
 import { TEXT } from '../formats/element.js';
 import { isIdName } from '../made/names.js';
-import { descend, itemsAt } from '../places/place-tree.js';
-import { plural } from '../support/text.js';
+import { descend } from '../places/place-tree.js';
+import { figure, plural } from '../support/text.js';
 import { fieldOf, isFields, type Value } from '../values/value.js';
 import { type Aligned, align, isReordered } from './align.js';
 import { blank } from './blank.js';
 import type { At, Attached, Container } from './comparison.js';
-import { excuseForOrder, has } from './rulings.js';
+import { has, isIgnored } from './comparison.js';
+import { excuseForOrder } from './rulings.js';
 
 /** Fewer items are in order by chance. */
 const FEWEST_SORTED = 4;
@@ -20,7 +21,7 @@ function directionOf(ids: readonly (Value | undefined)[]): 'up' | 'down' | undef
 /** The indexes of the items that no rule ignores. */
 function heeded(items: readonly Value[], at: At): number[] {
   const indexes = items.map((_, index) => index);
-  return at ? indexes.filter((index) => !has(itemsAt(descend(at, index, items[index])), 'ignore')) : indexes;
+  return at ? indexes.filter((index) => !isIgnored(descend(at, index, items[index]))) : indexes;
 }
 
 /** Two arrays, and the indexes in each that have yet to be compared. */
@@ -155,7 +156,7 @@ class Items {
     const sizes = setting.markup
       ? `occurs ${plural(ours, 'time')}`
       : `has ${plural(ours, this.ranks ? 'row' : 'item')}`;
-    const both = ours === theirs ? `${sizes} on each side` : `${sizes} on A and ${theirs.toLocaleString('en')} on B`;
+    const both = ours === theirs ? `${sizes} on each side` : `${sizes} on A and ${figure(theirs)} on B`;
     return lost > 0 && added > 0 ? `${both}, with ${lost} only on A and ${added} only on B` : both;
   }
 

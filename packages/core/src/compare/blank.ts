@@ -7,6 +7,7 @@ import { isFields, noFields, textOf, type Value } from '../values/value.js';
 import type { TokenNoise } from '../vocabulary/golden.js';
 import type { Side } from '../vocabulary/observation.js';
 import type { At, Attached, Setting } from './comparison.js';
+import { has } from './comparison.js';
 
 export interface Hole extends Span {
   rule: TokenNoise;
@@ -14,7 +15,7 @@ export interface Hole extends Span {
 }
 
 export function tokenRules(attached: readonly Attached[]): TokenNoise[] {
-  if (attached.some(({ type }) => type === 'strict')) return [];
+  if (has(attached, 'strict')) return [];
   return attached.flatMap((it) => (it.type === 'noise' && 'varies' in it.noise ? [it.noise] : []));
 }
 
@@ -55,7 +56,7 @@ const ANY_TIME = new RegExp(TIME, 'g');
 
 /** A text in A's terms with whatever changes from run to run blanked out. */
 export function blankText(text: string, rules: readonly TokenNoise[], side: Side, { made, calls }: Setting): string {
-  const holed = splice(text, holesIn(text, rules), ({ rule }) => `{${rule.varies}}`);
+  const holed = hollow(text, holesIn(text, rules));
   const call = calls[side];
   return made
     .blank(holed)
@@ -70,7 +71,7 @@ export function blankText(text: string, rules: readonly TokenNoise[], side: Side
 /** A value as findings show it and acceptances name it: the same in every run. */
 export function blank(value: Value | undefined, at: At, side: Side, setting: Setting): Value | undefined {
   const attached = itemsAt(at);
-  if (value !== undefined && attached.some(({ type }) => type === 'ignore')) return '{ignored}';
+  if (value !== undefined && has(attached, 'ignore')) return '{ignored}';
   const inner = (key: string | number, child: Value): Value =>
     blank(child, descend(at, key, child), side, setting) as Value;
   if (Array.isArray(value)) return value.map((item, index) => inner(index, item));
@@ -84,3 +85,7 @@ export function blank(value: Value | undefined, at: At, side: Side, setting: Set
   const blanked = blankText(side === 'b' ? setting.made.translate(text) : text, tokenRules(attached), side, setting);
   return blanked === text ? value : blanked;
 }
+
+/** A text with the name of each hole's kind in its place. */
+export const hollow = (text: string, holes: readonly Hole[]): string =>
+  splice(text, holes, ({ rule }) => `{${rule.varies}}`);

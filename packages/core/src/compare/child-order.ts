@@ -2,14 +2,15 @@ import { CHILD_ORDER, orderOf, sameChildOrder } from '../formats/element.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import type { Fields, Value } from '../values/value.js';
 import type { At, Container } from './comparison.js';
-import { excuseForOrder, has } from './rulings.js';
+import { has, isIgnored } from './comparison.js';
+import { excuseForOrder } from './rulings.js';
 
 /** The names of an element's children in order, without those that a rule ignores. */
 function heededOrder(element: Fields, at: At): string {
   const heeded = ([name, index]: [string, number]): boolean => {
     const list = element[name] as Value[];
     const atList = descend(at, name, list);
-    return !has(itemsAt(atList), 'ignore') && !has(itemsAt(descend(atList, index, list[index])), 'ignore');
+    return !isIgnored(atList) && !isIgnored(descend(atList, index, list[index]));
   };
   return orderOf(element)
     .filter(heeded)

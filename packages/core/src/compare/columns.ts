@@ -71,8 +71,8 @@ export function overlapOf(ours: readonly string[], theirs: readonly string[]): {
 }
 
 /** The sum of the numbers in a value. Values that are the same within a tolerance have sums that are near. */
-export function sumOf(value: Value): number {
+export function sumOfNumbers(value: Value): number {
   let sum = Number(textOf(value)) || 0;
-  for (const [, child] of childrenOf(value)) sum += sumOf(child);
+  for (const [, child] of childrenOf(value)) sum += sumOfNumbers(child);
   return sum;
 }

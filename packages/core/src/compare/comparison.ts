@@ -1,7 +1,7 @@
 import { describe, type Unlike, type Whereabouts } from '../findings/describe.js';
 import type { MadeValues } from '../made/made-values.js';
 import { parsePlace } from '../places/place.js';
-import { type Cursor, PlaceTree } from '../places/place-tree.js';
+import { type Cursor, itemsAt, PlaceTree } from '../places/place-tree.js';
 import { printGeneralPlace } from '../places/print.js';
 import { listOf } from '../places/segment.js';
 import type { RuleAction } from '../rules/rule-set.js';
@@ -9,7 +9,7 @@ import { entryOf } from '../support/collections.js';
 import type { Call } from '../tokens/time.js';
 import type { Key, Value } from '../values/value.js';
 import type { NoiseRule } from '../vocabulary/golden.js';
-import { type Difference, type Judgement, nothingMasked } from '../vocabulary/outcome.js';
+import { type Difference, type Judgement, nothingMasked, TOO_MANY_DIFFERENCES } from '../vocabulary/outcome.js';
 
 /** What can be attached to a place: a user's rule or a learned one. */
 export type Attached = RuleAction | { type: 'noise'; noise: NoiseRule };
@@ -148,7 +148,7 @@ export class Comparison {
     this.kept.set(key, values.add(difference.values));
     // What is dropped from here on must not pass unseen once the rest is accepted.
     if (values.size > MOST_VALUES_OF_A_FINDING || this.differences.length === MOST_DIFFERENCES) {
-      this.unverified ??= 'it has more differences than can be listed';
+      this.unverified ??= TOO_MANY_DIFFERENCES;
     }
     this.differences.push(difference);
   }
@@ -161,3 +161,8 @@ export class Comparison {
     return printGeneralPlace(this.path, this.setting);
   }
 }
+
+export const has = (attached: readonly Attached[], type: Attached['type']): boolean =>
+  attached.some((it) => it.type === type);
+
+export const isIgnored = (at: At): boolean => has(itemsAt(at), 'ignore');

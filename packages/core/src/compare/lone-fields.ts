@@ -1,4 +1,5 @@
 import { isElement } from '../formats/element.js';
+import { looseName } from '../made/names.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import { isKind } from '../tokens/kinds.js';
 import { type Fields, fieldOf, noFields, type Value } from '../values/value.js';
@@ -7,8 +8,6 @@ import { blankBoth, isSettled } from './rulings.js';
 
 /** How many lost fields may be tried against as many added ones, in search of a new name. */
 const MOST_RENAMES = 20;
-
-export const looseName = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
 
 function isNameNoise(name: string, other: string, at: At): boolean {
   return itemsAt(descend(at, name, undefined)).some(

@@ -5,13 +5,11 @@ import { textOf, type Value } from '../values/value.js';
 import type { NoiseRule } from '../vocabulary/golden.js';
 import { blank } from './blank.js';
 import type { At, Attached, Comparison } from './comparison.js';
+import { has } from './comparison.js';
 import { applyRuling } from './texts.js';
 import { checkToken } from './tokens.js';
 
 type Maybe = Value | undefined;
-
-export const has = (attached: readonly Attached[], type: Attached['type']): boolean =>
-  attached.some((it) => it.type === type);
 
 export function blankBoth({ setting }: Comparison, a: Maybe, b: Maybe, at: At): [Maybe, Maybe] {
   return [blank(a, at, 'a', setting), blank(b, at, 'b', setting)];

@@ -1,18 +1,19 @@
+import { formatInWords } from '../findings/patterns.js';
 import { DISTINCTIVE_LENGTH } from '../made/made-values.js';
 import type { Ruling } from '../rules/actions.js';
 import { splice } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
 import { isKind, SECRET_MARK } from '../tokens/kinds.js';
 import { textOf, type Value } from '../values/value.js';
-import { blankText, type Hole, holesIn, partnersIn, tokenRules } from './blank.js';
+import { blankText, type Hole, holesIn, hollow, partnersIn, tokenRules } from './blank.js';
 import type { Attached, Comparison } from './comparison.js';
+import { has } from './comparison.js';
 import {
   bindMade,
   checkTime,
   checkToken,
   differInMade,
   differInMapping,
-  formatOf,
   isAtId,
   isEcho,
   keyMissing,
@@ -81,7 +82,7 @@ function differInType(comparison: Comparison, a: Value, b: Value, varies: boolea
   const [ours, theirs] = [a, b].map(textOf) as [string, string];
   if (isEcho(comparison, ours, theirs)) return;
   const like = (value: Value, text: string): Value =>
-    typeof value !== 'string' ? 0 : isKind('number', text) ? '0' : formatOf(text);
+    typeof value !== 'string' ? 0 : isKind('number', text) ? '0' : formatInWords(text);
   differ(comparison, 'type', [a, b], varies ? [like(a, ours), like(b, theirs)] : [a, b]);
 }
 
@@ -100,12 +101,10 @@ function differInText(comparison: Comparison, a: Value, b: Value, rest: [string,
   }
 }
 
-const hollow = (text: string, holes: readonly Hole[]): string => splice(text, holes, ({ rule }) => `{${rule.varies}}`);
-
 /** Compares two strings or numbers that are not identical: the tokens that A varies each by its rule, and the rest exactly. */
 export function compareTexts(comparison: Comparison, a: Value, b: Value, attached: readonly Attached[]): void {
   const [ours, written] = [textOf(a) as string, textOf(b) as string];
-  const strict = attached.some(({ type }) => type === 'strict');
+  const strict = has(attached, 'strict');
   const holes = holesIn(ours, tokenRules(attached)).filter(({ rule, token }) => rule.oneOf?.includes(token) ?? true);
   const [first] = holes;
   if (

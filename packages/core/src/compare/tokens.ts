@@ -1,9 +1,10 @@
 import type { Unlike } from '../findings/describe.js';
+import { ANOTHER_FORMAT, formatInWords } from '../findings/patterns.js';
 import { DISTINCTIVE_LENGTH } from '../made/made-values.js';
 import { isIdName } from '../made/names.js';
 import { fieldName } from '../places/print.js';
 import { listed } from '../support/text.js';
-import { isIdentifying, isKind, keepsFormat, kindOf, mayRecurByChance } from '../tokens/kinds.js';
+import { isIdentifying, isKind, keepsFormat, mayRecurByChance } from '../tokens/kinds.js';
 import { readTime } from '../tokens/time.js';
 import type { Value } from '../values/value.js';
 import type { Difference } from '../vocabulary/outcome.js';
@@ -80,22 +81,9 @@ export function bindMade(comparison: Comparison, a: string, b: string): void {
   else if (wrote || longB) made.guard({ a, b, endpoint });
 }
 
-/** How a token is written, in words that do not depend on chance. */
-export function formatOf(token: string): string {
-  const layout = /^[\d.]+$/.test(token) && token.length < 10 ? undefined : readTime(token, 0)?.layout;
-  if (layout) return `a time like ${layout}`;
-  if (/^-\d+$/.test(token)) return 'negative integer';
-  const kind = kindOf([token]);
-  if (kind === 'secret') return `a secret (${token.split('-')[1]})`;
-  if (kind === undefined || kind === 'word' || /^(.)\1*$|^[0-]+$/.test(token)) return token;
-  return `${/[A-F]/.test(token) && !/[a-z]/.test(token) ? 'upper-case ' : ''}${kind}`;
-}
-
-export const ANOTHER_FORMAT = 'varies on A, and has another format on B';
-
 function differInFormat(comparison: Comparison, { token: a, rule }: Hole, b: string): void {
   if (isEcho(comparison, a, b)) return;
-  const cause = comparison.differ('format', () => [formatOf(a), formatOf(b)], ANOTHER_FORMAT);
+  const cause = comparison.differ('format', () => [formatInWords(a), formatInWords(b)], ANOTHER_FORMAT);
   const { made, endpoint } = comparison.setting;
   if (cause && b !== '' && (isAtId(comparison) || isIdentifying(rule.varies, a))) made.guard({ a, b, endpoint, cause });
 }

@@ -1,7 +1,8 @@
 import type { Step } from '../vocabulary/golden.js';
 import type { Observation } from '../vocabulary/observation.js';
 import type { Difference, Judgement } from '../vocabulary/outcome.js';
-import { type ContractChecker, kindOf } from './checker.js';
+import { TOO_MANY_DIFFERENCES } from '../vocabulary/outcome.js';
+import { type ContractChecker, kindOfAnswer } from './checker.js';
 import { type Breach, differencesOf, nameOf } from './differences.js';
 import { jsonOf } from './responses.js';
 import { mayBeData } from './statuses.js';
@@ -37,7 +38,7 @@ export function withBreakOfHead(difference: Difference, { step, b, read }: Compa
 
 /** The judgement with the contract's differences too. */
 export function withDifferences(judgement: Judgement, more: readonly Difference[]): Judgement {
-  const tooMany = more.length > MOST_DIFFERENCES ? 'it has more differences than can be listed' : undefined;
+  const tooMany = more.length > MOST_DIFFERENCES ? TOO_MANY_DIFFERENCES : undefined;
   return {
     ...judgement,
     differences: [...judgement.differences, ...more.slice(0, MOST_DIFFERENCES)],
@@ -94,7 +95,7 @@ export function besideComparison(checker: ContractChecker, compared: Compared): 
   }
   const breaks = new Map<Difference, Set<string>>();
   const known = new Map<string, Difference[]>();
-  const hidden = checker.check(kindOf(endpoint, a), body, step).breaches.filter((breach) => {
+  const hidden = checker.check(kindOfAnswer(endpoint, a), body, step).breaches.filter((breach) => {
     const name = nameOf(breach);
     const key = name + placeIn(breach.path);
     if (!known.has(key)) known.set(key, reporting(breach, judgement.differences));

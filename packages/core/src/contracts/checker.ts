@@ -1,5 +1,6 @@
-import { looseName } from '../compare/lone-fields.js';
+import { essenceOf } from '../formats/media-type.js';
 import type { Endpoints } from '../http/endpoint.js';
+import { looseName } from '../made/names.js';
 import { EVERY, generalPath } from '../places/print.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import { entryOf, groupBy } from '../support/collections.js';
@@ -11,7 +12,7 @@ import { type Contract, sumOf } from './contract.js';
 import type { Breach } from './differences.js';
 import { Examples, isBlank, placedNoise, valueAt } from './examples.js';
 import { actionsOnWay, excuseByNoise, excuseByRules } from './excuses.js';
-import { essenceOf, jsonOf } from './responses.js';
+import { jsonOf } from './responses.js';
 import { noteBreaksOfA } from './spec-breaks.js';
 import { SpecContract } from './spec-contract.js';
 import { Validator } from './validator.js';
@@ -32,7 +33,7 @@ export interface Checked {
   ruled: number;
 }
 
-export const kindOf = (endpoint: string, answer: Answer): Kind => ({
+export const kindOfAnswer = (endpoint: string, answer: Answer): Kind => ({
   endpoint,
   status: answer.status,
   mediaType: essenceOf(answer),

@@ -1,9 +1,8 @@
 import type { JsonSchema } from '../vocabulary/api-spec.js';
 import { LIMITS } from '../vocabulary/limits.js';
 import type { JsonType, Shape } from './observe.js';
-import { supportedEnum, supportedFormat, supportedLengths, supportsInteger } from './support.js';
-
-type Keywords = Record<string, unknown>;
+import { supportedEnum, supportedFormat, supportedLengths, supportsInteger } from './supported.js';
+import type { Keywords } from './violation.js';
 
 const TYPES: readonly JsonType[] = ['object', 'array', 'string', 'number', 'boolean', 'null'];
 

@@ -1,6 +1,5 @@
-import { ANOTHER_FORMAT } from '../compare/tokens.js';
 import { describe, type Unlike, type Whereabouts } from '../findings/describe.js';
-import { patternOf, relaid } from '../findings/patterns.js';
+import { ANOTHER_FORMAT, patternOf, relaid } from '../findings/patterns.js';
 import { digest } from '../support/digest.js';
 import { clip } from '../support/text.js';
 import { readTime } from '../tokens/time.js';

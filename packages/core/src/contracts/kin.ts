@@ -2,7 +2,7 @@ import { collectionOf, nounOf } from '../made/names.js';
 import { entryOf } from '../support/collections.js';
 import type { Field, Shape } from './observe.js';
 import type { ObservedResponse } from './responses.js';
-import { ENOUGH } from './support.js';
+import { ENOUGH } from './supported.js';
 
 /** Names of fields that hold what the endpoint is about. */
 const ENVELOPE = /^(?:data|item|result|record|row|value|content|entry|edge|node|attribute|payload|embedded|)$/;

@@ -1,10 +1,10 @@
+import { OWN_ID } from '../made/names.js';
 import { isDataKey } from '../places/print.js';
 import { digest } from '../support/digest.js';
 import { looksRandom } from '../tokens/random.js';
 import { type Fields, isFields, textOf, typeOf, type Value } from '../values/value.js';
 import { MARK, stringFormatOf } from './string-formats.js';
 
-const OWN_ID = /^(?:_?id|uuid|guid|pk)$/i;
 const MAY_BE_FRESH = /\d\d:\d\d:\d\d|^1\d{9}(?:\d{3})?(?:\.\d+)?$|^-?\d+\.\d{3}/;
 /** An object with this many keys is a map if its values are alike. */
 const MOST_FIELDS = 200;

@@ -1,11 +1,11 @@
-import { mediaTypeOf } from '../formats/media-type.js';
+import { essenceOf, mediaTypeOf } from '../formats/media-type.js';
 import { bodyTypeOf } from '../formats/plugged.js';
 import type { Endpoints } from '../http/endpoint.js';
 import { View } from '../http/view.js';
 import { entryOf } from '../support/collections.js';
 import type { Value } from '../values/value.js';
 import type { Golden, Step } from '../vocabulary/golden.js';
-import { type Answer, headerOf } from '../vocabulary/observation.js';
+import type { Answer } from '../vocabulary/observation.js';
 import { type Citation, observe, type Shape, type ValueSample } from './observe.js';
 
 /** One kind of answer that A gave. */
@@ -18,8 +18,6 @@ export interface ObservedResponse {
   /** Absent where none of the steps has a body of JSON. */
   body?: Shape;
 }
-
-export const essenceOf = ({ headers }: Answer): string => mediaTypeOf(headerOf(headers, 'content-type')).essence;
 
 /** The value of a body that a JSON Schema can describe. */
 export function jsonOf(answer: Answer): Value | undefined {

@@ -1,5 +1,6 @@
 import { describe } from '../findings/describe.js';
 import { formatOf } from '../formats/body.js';
+import { essenceOf } from '../formats/media-type.js';
 import { queryOf } from '../http/route.js';
 import { groupBy } from '../support/collections.js';
 import { percentDecode } from '../support/text.js';
@@ -8,10 +9,10 @@ import { LIMITS } from '../vocabulary/limits.js';
 import type { Answer } from '../vocabulary/observation.js';
 import { type Difference, type DifferenceKind, type Judgement, nothingMasked } from '../vocabulary/outcome.js';
 import { type Compared, isOfHead, NOT_JSON, withBreakOfHead, withDifferences } from './beside-comparison.js';
-import { type ContractChecker, type Kind, kindOf } from './checker.js';
+import { type ContractChecker, type Kind, kindOfAnswer } from './checker.js';
 import { differencesOf } from './differences.js';
 import { observe } from './observe.js';
-import { essenceOf, jsonOf } from './responses.js';
+import { jsonOf } from './responses.js';
 import { mayBeData } from './statuses.js';
 import { emptyMainList, Gaps, recordNotFound } from './unshown.js';
 import { placeIn } from './violation.js';
@@ -60,7 +61,7 @@ function onOtherData(checker: ContractChecker, compared: Compared, a: Answer, b:
   const body = b.status < 300 ? jsonOf(b) : undefined;
   return body === undefined
     ? judgement
-    : withBreaches(checker, compared, kindOf(compared.endpoint, b), body, judgement);
+    : withBreaches(checker, compared, kindOfAnswer(compared.endpoint, b), body, judgement);
 }
 
 function notJson({ endpoint, apart }: Compared, a: Answer, b: Answer, behind: boolean): Difference {
@@ -82,10 +83,11 @@ function shapeOf(checker: ContractChecker, compared: Compared): Shaped {
   if (a.kind !== 'answer' || b.kind !== 'answer' || a.status === 429) return { judgement: head };
   if (head.unverified && differences.length === 0) return { judgement: head };
   // An empty list may be a 204 and a new record a 201, where A too gives both.
-  const alsoOfA = a.status < 300 && b.status < 300 && checker.isGivenByA(kindOf(endpoint, b));
+  const alsoOfA = a.status < 300 && b.status < 300 && checker.isGivenByA(kindOfAnswer(endpoint, b));
   if (a.status !== b.status && (alsoOfA || mayBeData(a.status, b.status, request, read)))
     return { judgement: onOtherData(checker, compared, a, b) };
-  if (a.body.equals(b.body)) return { judgement: head, bodies: bodiesOf(kindOf(endpoint, a), jsonOf(a), jsonOf(b)) };
+  if (a.body.equals(b.body))
+    return { judgement: head, bodies: bodiesOf(kindOfAnswer(endpoint, a), jsonOf(a), jsonOf(b)) };
   const [ours, theirs] = [jsonOf(a), jsonOf(b)];
   if (ours === undefined) {
     const format = formatOf(essenceOf(a));
@@ -94,7 +96,7 @@ function shapeOf(checker: ContractChecker, compared: Compared): Shaped {
   }
   if (theirs === undefined)
     return { judgement: withDifferences(head, [notJson(compared, a, b, differences.length > 0)]) };
-  const kind = kindOf(endpoint, a);
+  const kind = kindOfAnswer(endpoint, a);
   const missing = recordNotFound(ours, theirs);
   if (missing) return { judgement: doubting(head, `${placeIn(missing)} is null on B, which other data could explain`) };
   const empty = emptyMainList(ours, theirs);

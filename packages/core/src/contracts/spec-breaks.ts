@@ -1,7 +1,8 @@
-import { entryOf } from '../support/collections.js';
+import { essenceOf } from '../formats/media-type.js';
+import { distinct, entryOf } from '../support/collections.js';
 import { clip, listed, plural } from '../support/text.js';
 import type { Step } from '../vocabulary/golden.js';
-import { essenceOf, jsonOf, mayEchoProbe } from './responses.js';
+import { jsonOf, mayEchoProbe } from './responses.js';
 import type { SpecContract } from './spec-contract.js';
 import { placeIn, sentenceOf } from './violation.js';
 
@@ -44,7 +45,7 @@ export function noteBreaksOfA(contract: SpecContract, steps: ReadonlyMap<string,
   const heading = `A breaks its own OpenAPI file in ${plural(breaks.size, 'way')}. B is not blamed for doing the same`;
   return [
     ...(breaks.size > 0 ? [[heading, ...lines].join('\n')] : []),
-    ...[...new Set(contract.unusable.values())].map(
+    ...distinct(contract.unusable.values()).map(
       (why) => `A schema in ${source} cannot be used, so the inferred one holds in its place: ${clip(why, 200)}`,
     ),
   ];

@@ -1,3 +1,4 @@
+import { mediaTypeOf } from '../formats/media-type.js';
 import { digest } from '../support/digest.js';
 import type { Key, Value } from '../values/value.js';
 import type { ApiSpec, Content, JsonSchema, Operation } from '../vocabulary/api-spec.js';
@@ -52,7 +53,7 @@ export class SpecContract {
   schema(endpoint: string, status: number, mediaType: string): JsonSchema | undefined {
     const content = Object.entries(this.content(endpoint, status) ?? {});
     const fitting = [mediaType, mediaType.replace(/\/.*/, '/*'), '*/*'].flatMap((wanted) =>
-      content.filter(([type]) => type.replace(/;.*/, '').trim().toLowerCase() === wanted),
+      content.filter(([type]) => mediaTypeOf(type).essence === wanted),
     );
     const schema = fitting[0]?.[1];
     return schema === undefined || this.unusable.has(schema) ? undefined : schema;

@@ -1,4 +1,5 @@
 import { EVERY } from '../places/print.js';
+import { totalOf } from '../support/collections.js';
 import { isFields, type Key, type Value } from '../values/value.js';
 import { valueAt } from './examples.js';
 import { nounAt, nounOfEndpoint } from './kin.js';
@@ -21,7 +22,7 @@ type Position = Pick<Unshown, 'path' | 'name'> & { noun: string };
 const CHANCE = 0.01;
 
 const filled = (shape: Shape) => [...shape.types].filter(([type]) => type !== 'null');
-const countOf = (shape: Shape): number => filled(shape).reduce((sum, [, { count }]) => sum + count, 0);
+const countOf = (shape: Shape): number => totalOf(filled(shape), ([, { count }]) => count);
 
 /** Whether B's objects, which all leave a field without a value, should have shown one. */
 function isMissed(a: Shape, b: Shape, field: Shape): boolean {

@@ -1,6 +1,7 @@
 import type { ErrorObject, SchemaValidateFunction } from 'ajv';
 import type { Ajv2020 } from 'ajv/dist/2020.js';
 import { article } from '../findings/describe.js';
+import { totalOf } from '../support/collections.js';
 import { lazy } from '../support/lazy.js';
 import { clip, listed } from '../support/text.js';
 import { fieldOf, isFields, type Key, noFields, Opaque, type Value } from '../values/value.js';
@@ -102,7 +103,7 @@ function misfit(errors: readonly ErrorObject[]): number {
     if (keyword === 'type' && instancePath === '') return 1e6;
     return (keyword === 'const' || params.allowedValues?.length === 1) && instancePath.lastIndexOf('/') === 0 ? 1e3 : 1;
   };
-  return errors.reduce((sum, error) => sum + weightOf(error), 0);
+  return totalOf(errors, weightOf);
 }
 
 /** Checks bodies against schemas. ajv loads, and each schema compiles, when it is first needed. */

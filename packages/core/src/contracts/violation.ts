@@ -1,5 +1,5 @@
-import { formatOf } from '../compare/tokens.js';
 import { article } from '../findings/describe.js';
+import { formatInWords } from '../findings/patterns.js';
 import { printGeneralPlace } from '../places/print.js';
 import { clip } from '../support/text.js';
 import { canonical } from '../values/canonical.js';
@@ -40,7 +40,7 @@ export function faultOf({ rule, value, wanted }: Violation): string {
     case 'enum':
       return `is ${clip(canonical(value), 60)}`;
     case 'format': {
-      const written = formatOf(textOf(value) ?? '');
+      const written = formatInWords(textOf(value) ?? '');
       return written.startsWith('a time like') ? `is ${written}` : `is not ${wanted}`;
     }
     case 'limit':

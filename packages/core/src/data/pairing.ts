@@ -1,10 +1,10 @@
 import { descend, itemsAt } from '../places/place-tree.js';
-import type { Rule } from '../rules/rule.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import { groupBy } from '../support/collections.js';
 import { listed } from '../support/text.js';
 import type { Catalog, ColumnPair, DataConfig, Table, TablePair } from '../vocabulary/data.js';
 import { UserError } from '../vocabulary/error.js';
+import type { Rule } from '../vocabulary/rule.js';
 import { spreadPersonal } from './personal.js';
 import { tableEndpoint } from './table.js';
 

@@ -1,4 +1,4 @@
-import { isOpenSet, namesState } from '../contracts/support.js';
+import { isOpenSet, namesState } from '../contracts/supported.js';
 import { personalKindOf } from '../redaction/personal-data.js';
 import { looksRandom } from '../tokens/random.js';
 import type { Cell, Column } from '../vocabulary/data.js';

@@ -1,7 +1,8 @@
 import { align } from '../compare/align.js';
 import { blank } from '../compare/blank.js';
 import type { At, Comparison } from '../compare/comparison.js';
-import { has, isSettled, transformed } from '../compare/rulings.js';
+import { isIgnored } from '../compare/comparison.js';
+import { isSettled, transformed } from '../compare/rulings.js';
 import { compareValues } from '../compare/walk.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import { distinct } from '../support/collections.js';
@@ -13,7 +14,6 @@ import { dependencyOf } from './part-names.js';
 import { type ByEndpoint, callPartsOf, listsIn } from './parts.js';
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`;
-const isIgnored = (at: At): boolean => has(itemsAt(at), 'ignore');
 const idempotencyKeyOf = (call: Leaves): string | undefined =>
   [...call.values()].find(({ name }) => /idempoten/i.test(name))?.text;
 

@@ -18,7 +18,7 @@ const TYPED_ID = /(?<=\/)[A-Za-z]{1,10}[-_](?:\d+|(?=[a-z]*[A-Z\d])[A-Za-z\d]{6,
 export const endpointOfCall = ({ method, url }: OutgoingRequest): string =>
   `${method} ${shapeOf(pathOf(url)).replace(TYPED_ID, '{id}')}`;
 
-export function partOf(name: string, lists: ByEndpoint): Part {
+function partOf(name: string, lists: ByEndpoint): Part {
   return { name, type: 'application/json', body: Buffer.from(stringifyJson(lists)) };
 }
 

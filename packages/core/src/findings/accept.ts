@@ -1,4 +1,5 @@
 import { distinct, entryOf, groupBy } from '../support/collections.js';
+import { dayOf } from '../support/duration.js';
 import type { Difference, Outcome } from '../vocabulary/outcome.js';
 
 /** A record that a finding is intended. It covers the change that was seen, where it was seen. */
@@ -69,7 +70,7 @@ export class Ledger {
   }
 
   private isExpired({ until }: Acceptance): boolean {
-    return until !== undefined && until < new Date().toISOString().slice(0, 10);
+    return until !== undefined && until < dayOf(Date.now());
   }
 
   private holdsAt(endpoint: string, entry: Acceptance, name?: string): boolean {

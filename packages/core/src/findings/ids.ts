@@ -8,7 +8,7 @@ export const findingDigest = (cause: string): string => digest(cause, 16);
 
 /** Gives a finding's id: the start of its digest, and more of it only where one of `others` starts alike. */
 export function idsAmong(others: Iterable<string> = []): (finding: string) => string {
-  const alike = groupBy([...new Set(others)], (it) => it.slice(0, ID_LENGTH));
+  const alike = groupBy(new Set(others), (it) => it.slice(0, ID_LENGTH));
   return (finding) => {
     let id = finding.slice(0, ID_LENGTH);
     for (const other of alike.get(id) ?? [])

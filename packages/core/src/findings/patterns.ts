@@ -1,6 +1,7 @@
 import { formatDuration } from '../support/duration.js';
 import { plural } from '../support/text.js';
-import { readTime } from '../tokens/time.js';
+import { kindOf } from '../tokens/kinds.js';
+import { DAY, readTime } from '../tokens/time.js';
 import { decimalPlaces, distance, exactNumber, onOneScale } from '../values/number.js';
 
 /** Words that finish "… is ___ on B", the same for every pair of values that the change explains. */
@@ -47,7 +48,7 @@ const retimed: Pattern = (a, b, numeric) => {
   const shift = theirs.instant - ours.instant;
   if (shift === 0) return relaid(ours.layout, theirs.layout);
   if (Math.abs(shift) < 1000 && theirs.instant % 1000 === 0 && !numeric) return 'cut to whole seconds';
-  const byZone = shift % 900_000 === 0 && Math.abs(shift) <= 86_400_000 && ours.layout === theirs.layout;
+  const byZone = shift % 900_000 === 0 && Math.abs(shift) <= DAY && ours.layout === theirs.layout;
   return byZone && `shifted by ${shift > 0 ? '+' : '-'}${formatDuration(Math.abs(shift))}`;
 };
 
@@ -116,4 +117,17 @@ export function patternOf(a: string, b: string, numeric: boolean): string | unde
     if (words) return words;
   }
   return undefined;
+}
+
+export const ANOTHER_FORMAT = 'varies on A, and has another format on B';
+
+/** How a token is written, in words that do not depend on chance. */
+export function formatInWords(token: string): string {
+  const layout = /^[\d.]+$/.test(token) && token.length < 10 ? undefined : readTime(token, 0)?.layout;
+  if (layout) return `a time like ${layout}`;
+  if (/^-\d+$/.test(token)) return 'negative integer';
+  const kind = kindOf([token]);
+  if (kind === 'secret') return `a secret (${token.split('-')[1]})`;
+  if (kind === undefined || kind === 'word' || /^(.)\1*$|^[0-]+$/.test(token)) return token;
+  return `${/[A-F]/.test(token) && !/[a-z]/.test(token) ? 'upper-case ' : ''}${kind}`;
 }

@@ -1,4 +1,5 @@
 import { MIMEType } from 'node:util';
+import { type Answer, headerOf } from '../vocabulary/observation.js';
 import type { MediaType } from './format.js';
 
 const known = new Map<string, MediaType>();
@@ -21,3 +22,6 @@ export function mediaTypeOf(contentType = ''): MediaType {
   }
   return type;
 }
+
+/** An answer's media type, without its parameters. */
+export const essenceOf = ({ headers }: Answer): string => mediaTypeOf(headerOf(headers, 'content-type')).essence;

@@ -4,21 +4,12 @@ import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
 import { clip, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
+import type { RouteConfig } from '../vocabulary/config.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { graphqlOperation } from './graphql.js';
 import { PathTree } from './path-tree.js';
 import { pathOf, Route } from './route.js';
-
-export interface RouteConfig {
-  /** Such as `POST /search` or `GET /users/{name}`. */
-  route: string;
-  /** Whether it changes nothing. Default: by its method. */
-  read?: boolean;
-  /** Set where a GraphQL endpoint has neither `graphql` nor `gql` in its path. */
-  graphql?: boolean;
-  /** Default: its first meaningful path segment. */
-  group?: string;
-}
+import { PLACEHOLDER } from './template.js';
 
 export interface Endpoint {
   name: string;
@@ -108,7 +99,7 @@ export class Endpoints {
     const { method } = request;
     const sql = sqlOf(request);
     if (isCall(request)) return { name: `${CALL} ${request.url}`, read: sql === undefined || isReadingSql(sql) };
-    const path = request.path ?? pathOf(request.url.replace(/\{\{[^{}]+\}\}/g, '{{_}}'));
+    const path = request.path ?? pathOf(request.url.replace(PLACEHOLDER, '{{_}}'));
     const declared = this.routes.find(({ route }) => route.match(method, path));
     const name = this.nameOf(method, path, declared?.route);
     const operation = (declared?.graphql ?? /graph-?ql|\bgql\b/i.test(path)) ? graphqlOperation(request) : undefined;
@@ -130,6 +121,6 @@ export class Endpoints {
     const [method = '', path = ''] = endpoint.split(' ');
     if (method === CALL) return path;
     const declared = this.routes.find(({ route, group }) => group && route.match(method, path));
-    return declared?.group ?? path.split('/').find((segment) => !PREFIX.test(segment)) ?? 'root';
+    return declared?.group ?? segmentsOf(path)[0] ?? 'root';
   }
 }

@@ -24,7 +24,7 @@ function withBody({ binary: _, packing: __, ...request }: HttpRequest, bytes: Bu
     : { ...request, body: bytes.toString('latin1'), binary: true };
 }
 
-const bytesOf = ({ body = '', binary }: HttpRequest): Buffer => Buffer.from(body, binary ? 'latin1' : 'utf8');
+export const bytesOf = ({ body = '', binary }: HttpRequest): Buffer => Buffer.from(body, binary ? 'latin1' : 'utf8');
 
 /** Which UTF-16 some bytes are in, by their mark or by the zero in the first sign. */
 export function utf16Of(bytes: Buffer): 'utf-16le' | 'utf-16be' | undefined {

@@ -1,10 +1,5 @@
+import type { RouteChoice } from '../vocabulary/config.js';
 import { pathOf, Route } from './route.js';
-
-export interface RouteChoice {
-  /** Only these routes. Default: all. */
-  include?: string[];
-  exclude?: string[];
-}
 
 /** Tells whether a request is among the chosen routes. */
 export function routeFilter({ include, exclude }: RouteChoice): (method: string, url: string) => boolean {

@@ -3,9 +3,9 @@ import { digest } from '../support/digest.js';
 import { asBytes, escapeRegExp, percentEncode } from '../support/text.js';
 import type { Header, HttpRequest } from '../vocabulary/flow.js';
 import { headerOf } from '../vocabulary/observation.js';
-import { packed } from './packing.js';
+import { bytesOf, packed } from './packing.js';
 
-const PLACEHOLDER = /\{\{([^{}]+)\}\}/g;
+export const PLACEHOLDER = /\{\{([^{}]+)\}\}/g;
 export const BRACES = '$braces';
 const SECRET = '$secret ';
 const VERBATIM = ' verbatim';
@@ -142,6 +142,6 @@ export function inputOf({ method, url, headers, body = '' }: HttpRequest): strin
   return digest(`${method} ${url}\n${wishes}\n${carried}\n${body}`);
 }
 
-export function bodyBytes({ body, binary }: HttpRequest): Buffer | undefined {
-  return body === undefined ? undefined : Buffer.from(body, binary ? 'latin1' : 'utf8');
+export function bodyBytes(request: HttpRequest): Buffer | undefined {
+  return request.body === undefined ? undefined : bytesOf(request);
 }

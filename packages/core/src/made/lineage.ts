@@ -1,6 +1,6 @@
 import type { Endpoints } from '../http/endpoint.js';
 import { pathOf } from '../http/route.js';
-import { placeholdersIn } from '../http/template.js';
+import { PLACEHOLDER, placeholdersIn } from '../http/template.js';
 import { View } from '../http/view.js';
 import { distinct, entryOf, groupBy } from '../support/collections.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
@@ -28,7 +28,7 @@ function valuesIn({ body = '' }: HttpRequest): string[] {
 export class Lineage {
   private readonly makers = new Map<string, number[]>();
   private readonly deletes = new Map<string, number[]>();
-  private readonly bakers: Map<string | undefined, number[]>;
+  private readonly cookieSetters: Map<string | undefined, number[]>;
   private readonly writes: number[];
 
   constructor(
@@ -43,8 +43,8 @@ export class Lineage {
         entryOf(this.deletes, last, (): number[] => []).push(index);
     }
     const all = [...cases.keys()];
-    const baking = all.filter((index) => cookiesSetBy(this.at(index)).length > 0);
-    this.bakers = groupBy(baking, (index) => this.at(index).client);
+    const setting = all.filter((index) => cookiesSetBy(this.at(index)).length > 0);
+    this.cookieSetters = groupBy(setting, (index) => this.at(index).client);
     this.writes = all.filter((index) => succeeded(this.at(index)) && !endpoints.of(this.at(index).request).read);
   }
 
@@ -59,7 +59,7 @@ export class Lineage {
 
   /** A text with the values that A made in place of their placeholders. */
   resolved(text: string, index: number): string {
-    return text.replace(/\{\{([^{}]+)\}\}/g, (_, name: string) => {
+    return text.replace(PLACEHOLDER, (_, name: string) => {
       const maker = this.makers.get(name)?.findLast((it) => it < index);
       const { observation, request, makes } = this.at(maker ?? index);
       const source = makes?.[name];
@@ -72,9 +72,9 @@ export class Lineage {
   private sessionAt(index: number): Map<string, number> {
     const { client, ownCookies } = this.at(index);
     const session = new Map<string, number>();
-    for (const baker of ownCookies ? [] : (this.bakers.get(client) ?? []).filter((it) => it < index))
-      for (const name of cookiesSetBy(this.at(baker)))
-        if (!session.has(name) || this.at(baker).request.method !== 'GET') session.set(name, baker);
+    for (const setter of ownCookies ? [] : (this.cookieSetters.get(client) ?? []).filter((it) => it < index))
+      for (const name of cookiesSetBy(this.at(setter)))
+        if (!session.has(name) || this.at(setter).request.method !== 'GET') session.set(name, setter);
     return session;
   }
 

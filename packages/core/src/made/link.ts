@@ -3,7 +3,7 @@ import { stringifyJson, tryJson } from '../formats/json.js';
 import { mapRequest, placeholder } from '../http/template.js';
 import type { View } from '../http/view.js';
 import { select } from '../places/place-tree.js';
-import { printPlace } from '../places/print.js';
+import { fieldName, printPlace } from '../places/print.js';
 import { percentEncode, type Span } from '../support/text.js';
 import { Dictionary } from '../tokens/dictionary.js';
 import { freshLooking } from '../tokens/fresh.js';
@@ -37,7 +37,7 @@ export function candidatesIn(view: View, request: HttpRequest, wrote: boolean): 
   eachText(view.parts, (text, path) => {
     if (isEffect(`${path[0]}`)) return;
     const inList = !markup && path.some((key) => typeof key === 'number');
-    const name = `${path.findLast((key) => typeof key === 'string' && key !== 'text()')}`;
+    const name = fieldName(path);
     if ((inList && !wrote) || `${path[0]}`.startsWith('cookie:') !== (name === 'value' && path[0] !== 'body')) return;
     const long = text.length >= DISTINCTIVE_LENGTH && text.length <= 4096;
     if (

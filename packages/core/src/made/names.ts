@@ -19,3 +19,9 @@ export function collectionOf(url: string): string {
   const path = pathOf(url);
   return nounOf(path.split('/').findLast((segment) => /^[A-Za-z][A-Za-z_-]+$/.test(segment)) ?? '');
 }
+
+/** The name of the field in which a record holds its own id. */
+export const OWN_ID = /^_?(?:id|uuid|guid|pk)$/i;
+
+/** A name without its case and separators: `order_id` and `orderId` give the same. */
+export const looseName = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');

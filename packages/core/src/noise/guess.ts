@@ -1,6 +1,7 @@
 import { givenByDependencies } from '../effects/dependency-values.js';
 import { oldKeysIn } from '../effects/rows/changes.js';
 import { fieldName } from '../places/print.js';
+import { dayOf } from '../support/duration.js';
 import { percentDecode } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
 import { kindOf, mayRecurByChance } from '../tokens/kinds.js';
@@ -65,7 +66,7 @@ function isClock(token: string, call: Answer, { once, hurried, writtenSince }: B
 
 /** Whether the answer holds the day of its call, which is a clock too slow to see moving. */
 function showsToday(answer: Answer): boolean {
-  const today = new Date(answer.time).toISOString().slice(0, 10);
+  const today = dayOf(answer.time);
   return [answer, ...(answer.parts ?? [])].some(({ body }) => body.includes(today));
 }
 

@@ -1,7 +1,7 @@
 import { isIdName } from '../made/names.js';
 import { fieldName } from '../places/print.js';
 import { allSame, distinct } from '../support/collections.js';
-import { isIdentifying } from '../tokens/kinds.js';
+import { isIdentifying, isNumeric } from '../tokens/kinds.js';
 import { locatorFor } from '../tokens/locate.js';
 import { CLOCK_SLACK, DAY, keepsPace, readTime } from '../tokens/time.js';
 import { type Varying, varyingTokens } from '../tokens/varying.js';
@@ -34,7 +34,7 @@ function isClock(values: readonly string[], { answers, path }: Sampling): boolea
 /** Whether a token plainly has no end of values, so that more samples would tell nothing. */
 function isEndless({ kind, end }: Varying, values: readonly string[], text: string, { path }: Sampling): boolean {
   const [first = ''] = values;
-  const numeric = kind === 'integer' || kind === 'number';
+  const numeric = isNumeric(kind);
   if (numeric && isDuration(fieldName(path), text.slice(end, end + 16))) return true;
   if (distinct(values).length < values.length) return false;
   if (numeric) return /\.\d{6}/.test(first);
@@ -48,7 +48,7 @@ function isEndless({ kind, end }: Varying, values: readonly string[], text: stri
 function ruleFor(token: Varying, text: string, sampling: Sampling): TokenRule | undefined {
   const { kind } = token;
   if (allSame(token.values)) return { varies: kind };
-  const numeric = kind === 'integer' || kind === 'number';
+  const numeric = isNumeric(kind);
   const { values, spread } = sampling.spread(token.values, numeric);
   const { changes } = spread;
   if ((numeric || kind === 'date') && isClock(values, sampling)) {

@@ -1,7 +1,5 @@
 import { endingOf } from '../calls/call.js';
 import { isReordered } from '../compare/align.js';
-import { learnCalls } from '../effects/learn-calls.js';
-import { learnRows } from '../effects/rows/learn-rows.js';
 import { CHILD_ORDER, isElement, sameChildOrder } from '../formats/element.js';
 import { DERIVED_HEADERS } from '../http/headers.js';
 import type { View } from '../http/view.js';
@@ -26,11 +24,13 @@ import type { NoiseRule, TokenKind } from '../vocabulary/golden.js';
 import { LIMITS, whyTooMuch } from '../vocabulary/limits.js';
 import { alignSamples } from './align-samples.js';
 import { withCommonParts } from './common-parts.js';
+import { learnCalls } from './learn-calls.js';
 import { learnParts } from './learn-parts.js';
+import { learnRows } from './learn-rows.js';
 import { learnTokens } from './learn-tokens.js';
 import { forItems, type Learned, under } from './learned.js';
 import { type LearnOptions, Sampling } from './sampling.js';
-import { type Doubt, FEWEST_TELLING, spreadOf } from './spread.js';
+import { type Doubt, FEWEST_TELLING, spreadAmong } from './spread.js';
 
 export interface Lesson {
   noise: NoiseRule[];
@@ -147,7 +147,7 @@ class Learner {
     const emptied = distinct(learned.map(({ path }) => `${path.slice(1)}`)).length > 2;
     if (replaced && (wordy || emptied)) return this.flips(samples);
     const orders = alignments.map((it) => (it && isReordered(it) ? `${it.pairs}` : ''));
-    return shuffled && this.sampling.counts({ changes: spreadOf(orders, false).changes })
+    return shuffled && this.sampling.counts({ changes: spreadAmong(orders, false).changes })
       ? [...here({ unordered: true }), ...learned]
       : learned;
   }
@@ -158,7 +158,7 @@ function learnAnswers(views: readonly View[], options: LearnOptions): Lesson {
   const statuses = views.map(({ answer }) => `${endingOf(answer)}`);
   if (!allSame(statuses)) {
     if (options.carried) return { noise: [], written: false };
-    const written = Boolean(options.live) && spreadOf(statuses, false).changes === 1;
+    const written = Boolean(options.live) && spreadAmong(statuses, false).changes === 1;
     return { noise: written ? [] : [{ at: 'status', unstable: true }], written };
   }
   const unlike = views.filter(({ answer }) => !answer.body.equals(first.answer.body));

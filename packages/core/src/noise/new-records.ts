@@ -2,7 +2,7 @@ import { sqlOf } from '../calls/call.js';
 import { tryJson } from '../formats/json.js';
 import { pathOf } from '../http/route.js';
 import type { View } from '../http/view.js';
-import { collectionOf } from '../made/names.js';
+import { collectionOf, OWN_ID } from '../made/names.js';
 import { entryOf } from '../support/collections.js';
 import { freshLooking } from '../tokens/fresh.js';
 import { isDuring, readTime } from '../tokens/time.js';
@@ -12,7 +12,6 @@ import { type Fields, fieldOf, isFields, textOf, type Value } from '../values/va
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { NewRows } from './new-rows.js';
 
-const OWN_ID = /^_?(?:id|uuid|guid|pk)$/i;
 export const REVISION = /^_?(?:rev|revision|etag)$/i;
 const CREATION = /^(?:date[-_]?)?(?:creat|insert|added|placed|occurred)/i;
 /** A record is looked for among this many of the latest POSTs to its collection. */

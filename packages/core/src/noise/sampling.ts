@@ -2,7 +2,7 @@ import { allSame } from '../support/collections.js';
 import type { Varying } from '../tokens/varying.js';
 import type { Key } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
-import { type Doubt, FEWEST_TELLING, type Spread, spreadOf } from './spread.js';
+import { type Doubt, FEWEST_TELLING, type Spread, spreadAmong } from './spread.js';
 
 export interface LearnOptions {
   /** Tokens to take as varying although the samples agree on them. */
@@ -39,11 +39,11 @@ export class Sampling {
   /** What changes only with a restart has been sampled twice, however often the second instance was asked. */
   spread(samples: readonly string[], numeric: boolean): { values: readonly string[]; spread: Spread } {
     if (!this.options.restarted || !allSame(samples.slice(1)))
-      return { values: samples, spread: spreadOf(samples, numeric) };
+      return { values: samples, spread: spreadAmong(samples, numeric) };
     const values = samples.slice(0, 2);
     return {
       values,
-      spread: { ...spreadOf(values, numeric), doubt: samples.length < FEWEST_TELLING ? 'samples' : undefined },
+      spread: { ...spreadAmong(values, numeric), doubt: samples.length < FEWEST_TELLING ? 'samples' : undefined },
     };
   }
 }

@@ -1,13 +1,15 @@
 import type { View } from '../http/view.js';
 import { select } from '../places/place-tree.js';
 import { distinct, groupBy } from '../support/collections.js';
+import { isNumeric } from '../tokens/kinds.js';
 import { locate, locatorFor } from '../tokens/locate.js';
 import { varyingTokens } from '../tokens/varying.js';
 import { textOf } from '../values/value.js';
 import type { NoiseRule, TokenNoise } from '../vocabulary/golden.js';
 import { isDuration } from './spread.js';
 
-export interface Pupil {
+/** A case, with the noise that it has shown so far. */
+export interface Sampled {
   /** Its samples. The first is the one that its rules are about. */
   views: readonly View[];
   noise: NoiseRule[];
@@ -18,8 +20,8 @@ const OF_THE_RESOURCE = /location|link|count|total|range|disposition|etag|modifi
 const MOST_POOLED = 200;
 const MOST_RENDER_TIMES = 10;
 
-const isOnce = ({ views }: Pupil): boolean => views.length === 1;
-const rulesAt = ({ noise }: Pupil, at: string): NoiseRule[] => noise.filter((rule) => rule.at === at);
+const isOnce = ({ views }: Sampled): boolean => views.length === 1;
+const rulesAt = ({ noise }: Sampled, at: string): NoiseRule[] => noise.filter((rule) => rule.at === at);
 
 function tokenAt(view: View | undefined, rule: TokenNoise): string | undefined {
   const inBody = rule.at.startsWith('$');
@@ -31,13 +33,13 @@ function tokenAt(view: View | undefined, rule: TokenNoise): string | undefined {
 
 /** Whether a rule is about a duration, by the name of its place or the words before it. */
 export function measuresTime({ at, varies, after = '' }: TokenNoise): boolean {
-  if (varies !== 'integer' && varies !== 'number') return false;
+  if (!isNumeric(varies)) return false;
   return isDuration(at.replace(/^.*[.:]/, '')) || /took|dur|elapsed|\bin $/i.test(after);
 }
 
 /** A header that hardly repeats in the whole run and is short, such as a request counter, shows its kind only over all of it. */
-function counterRule(at: string, pupils: readonly Pupil[]): TokenNoise | undefined {
-  const values = pupils.flatMap(({ views }) => views.map(({ head }) => `${head[at]}`)).slice(0, MOST_POOLED);
+function counterRule(at: string, cases: readonly Sampled[]): TokenNoise | undefined {
+  const values = cases.flatMap(({ views }) => views.map(({ head }) => `${head[at]}`)).slice(0, MOST_POOLED);
   const [token, ...more] = (distinct(values).length >= Math.max(6, values.length * 0.9) && varyingTokens(values)) || [];
   if (!token || more.length > 0 || token.values.some((value) => value.length > 7)) return undefined;
   const varies = token.kind === 'hex' || token.kind === 'word' ? 'token' : token.kind;
@@ -45,30 +47,30 @@ function counterRule(at: string, pupils: readonly Pupil[]): TokenNoise | undefin
   return locator && { at, varies, ...locator };
 }
 
-function shareHeader(at: string, pupils: readonly Pupil[]): void {
-  const holders = pupils.filter(({ views: [view] }) => view && at in view.head);
-  const repeated = holders.filter((pupil) => !isOnce(pupil));
-  const teachers = repeated.filter((pupil) => rulesAt(pupil, at).length > 0);
-  if (teachers.length === 0 || teachers.length * 4 < repeated.length) return;
+function shareHeader(at: string, cases: readonly Sampled[]): void {
+  const holders = cases.filter(({ views: [view] }) => view && at in view.head);
+  const repeated = holders.filter((item) => !isOnce(item));
+  const varying = repeated.filter((item) => rulesAt(item, at).length > 0);
+  if (varying.length === 0 || varying.length * 4 < repeated.length) return;
   const counter = counterRule(at, holders);
-  for (const pupil of counter ? [...teachers, ...holders.filter(isOnce)] : []) {
-    pupil.noise.splice(0, Infinity, ...pupil.noise.filter((rule) => rule.at !== at), counter as TokenNoise);
+  for (const item of counter ? [...varying, ...holders.filter(isOnce)] : []) {
+    item.noise.splice(0, Infinity, ...item.noise.filter((rule) => rule.at !== at), counter as TokenNoise);
   }
-  const lessons = teachers
-    .map((pupil) => rulesAt(pupil, at).filter((rule) => 'varies' in rule))
+  const lessons = varying
+    .map((item) => rulesAt(item, at).filter((rule) => 'varies' in rule))
     .filter((rules) => rules.length > 0);
   const open = lessons.find((rules) => rules.every(({ oneOf }) => !oneOf));
   const [first] = open ?? lessons[0] ?? [];
   if (!first) return;
   const oneOf = distinct(lessons.flatMap(([rule]) => rule?.oneOf ?? [])).sort();
   // A countdown or a coarse number repeats by chance. A header that is steady at a few endpoints is not that.
-  const mostlyVaries = teachers.length >= 3 && teachers.length * 4 >= repeated.length * 3 && first.varies === 'integer';
-  for (const pupil of holders.filter((it) => rulesAt(it, at).length === 0)) {
-    const token = tokenAt(pupil.views[0], first);
+  const mostlyVaries = varying.length >= 3 && varying.length * 4 >= repeated.length * 3 && first.varies === 'integer';
+  for (const item of holders.filter((it) => rulesAt(it, at).length === 0)) {
+    const token = tokenAt(item.views[0], first);
     if (token === undefined) continue;
-    if (open && (isOnce(pupil) || mostlyVaries)) pupil.noise.push(...open);
-    else if (!open && (teachers.length > 1 || isOnce(pupil)) && oneOf.includes(token))
-      pupil.noise.push({ ...first, oneOf });
+    if (open && (isOnce(item) || mostlyVaries)) item.noise.push(...open);
+    else if (!open && (varying.length > 1 || isOnce(item)) && oneOf.includes(token))
+      item.noise.push({ ...first, oneOf });
   }
 }
 
@@ -76,27 +78,27 @@ function shareHeader(at: string, pupils: readonly Pupil[]): void {
  * Whether a number on which a case's samples agree could be the time that it took to serve: it fits into the call, or is
  * so coarse that chance repeats it. Any other is data under the same name, such as the length of a song.
  */
-function mayBeOwnTime(amount: number, { views }: Pupil, longest: number): boolean {
+function mayBeOwnTime(amount: number, { views }: Sampled, longest: number): boolean {
   return amount <= Math.min(99, 2 * longest + 10) || views.every(({ answer }) => amount <= answer.took + 1);
 }
 
-function shareDuration(rules: readonly TokenNoise[], pupils: readonly Pupil[]): void {
+function shareDuration(rules: readonly TokenNoise[], cases: readonly Sampled[]): void {
   const [first] = rules as [TokenNoise];
-  const longest = pupils
-    .flatMap((pupil) => (rulesAt(pupil, first.at).length > 0 ? pupil.views : []))
+  const longest = cases
+    .flatMap((item) => (rulesAt(item, first.at).length > 0 ? item.views : []))
     .slice(0, MOST_POOLED)
     .reduce((most, view) => Math.max(most, Number(tokenAt(view, first)) || 0), 0);
-  for (const pupil of pupils) {
-    const token = rulesAt(pupil, first.at).length === 0 ? tokenAt(pupil.views[0], first) : undefined;
+  for (const item of cases) {
+    const token = rulesAt(item, first.at).length === 0 ? tokenAt(item.views[0], first) : undefined;
     if (token === undefined) continue;
-    if (first.at.startsWith('header:') || isOnce(pupil) || mayBeOwnTime(Number(token), pupil, longest))
-      pupil.noise.push(...rules);
+    if (first.at.startsWith('header:') || isOnce(item) || mayBeOwnTime(Number(token), item, longest))
+      item.noise.push(...rules);
   }
 }
 
 const IN_MILLISECONDS = /^\s*\d+(?:\.\d+)? ?[mµu]s\s*$/;
 
-function showsDurations({ views: [view] }: Pupil, at: string): boolean {
+function showsDurations({ views: [view] }: Sampled, at: string): boolean {
   const texts = view?.body.markup ? select(view.parts, at) : [];
   return texts.length > 0 && texts.every((text) => IN_MILLISECONDS.test(textOf(text) ?? ''));
 }
@@ -110,18 +112,18 @@ function takesIn(wide: string, narrow: string): boolean {
 }
 
 /** The time that a page took to render stands at the same place in each, and has no name to be known by. */
-function shareRenderTimes(pupils: readonly Pupil[]): void {
+function shareRenderTimes(cases: readonly Sampled[]): void {
   const lessons = new Map<string, TokenNoise>();
-  for (const pupil of pupils)
-    for (const rule of pupil.noise) {
-      const isNumber = 'varies' in rule && (rule.varies === 'integer' || rule.varies === 'number');
-      if (isNumber && rule.at.startsWith('/') && !lessons.has(rule.at) && showsDurations(pupil, rule.at))
+  for (const item of cases)
+    for (const rule of item.noise) {
+      const isNumber = 'varies' in rule && isNumeric(rule.varies);
+      if (isNumber && rule.at.startsWith('/') && !lessons.has(rule.at) && showsDurations(item, rule.at))
         lessons.set(rule.at, rule);
     }
   for (const lesson of [...lessons.values()].slice(0, MOST_RENDER_TIMES))
-    for (const pupil of pupils) {
-      if (pupil.noise.some(({ at }) => takesIn(at, lesson.at)) || !showsDurations(pupil, lesson.at)) continue;
-      pupil.noise.splice(0, Infinity, ...pupil.noise.filter(({ at }) => !takesIn(lesson.at, at)), lesson);
+    for (const item of cases) {
+      if (item.noise.some(({ at }) => takesIn(at, lesson.at)) || !showsDurations(item, lesson.at)) continue;
+      item.noise.splice(0, Infinity, ...item.noise.filter(({ at }) => !takesIn(lesson.at, at)), lesson);
     }
 }
 
@@ -129,17 +131,17 @@ function shareRenderTimes(pupils: readonly Pupil[]): void {
  * Lends a case what the run's other cases showed, where its own samples could not: a duration or a flipping header that
  * happened to repeat, and the headers of a write that was sent once.
  */
-export function shareNoise(pupils: readonly Pupil[]): void {
-  const places = distinct(pupils.flatMap(({ noise }) => noise.map(({ at }) => at)));
-  for (const at of places) if (at.startsWith('header:') && !OF_THE_RESOURCE.test(at)) shareHeader(at, pupils);
-  const durations = pupils.flatMap(({ noise }) => {
+export function shareNoise(cases: readonly Sampled[]): void {
+  const places = distinct(cases.flatMap(({ noise }) => noise.map(({ at }) => at)));
+  for (const at of places) if (at.startsWith('header:') && !OF_THE_RESOURCE.test(at)) shareHeader(at, cases);
+  const durations = cases.flatMap(({ noise }) => {
     const tokens = noise.filter(
       (rule): rule is TokenNoise => 'varies' in rule && /^(?:header:|\$[\w.]+$)/.test(rule.at),
     );
     return [...groupBy(tokens, ({ at }) => at).values()].filter((rules) => rules.every(measuresTime));
   });
   for (const lessons of groupBy(durations, ([rule]) => rule?.at).values()) {
-    shareDuration(lessons.find(([rule]) => rule?.varies === 'number') ?? (lessons[0] as TokenNoise[]), pupils);
+    shareDuration(lessons.find(([rule]) => rule?.varies === 'number') ?? (lessons[0] as TokenNoise[]), cases);
   }
-  shareRenderTimes(pupils);
+  shareRenderTimes(cases);
 }

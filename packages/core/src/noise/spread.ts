@@ -17,7 +17,7 @@ export interface Spread {
 }
 
 /** Tells a place that flips between a few values from one whose values do not run out. */
-export function spreadOf(values: readonly string[], numeric: boolean): Spread {
+export function spreadAmong(values: readonly string[], numeric: boolean): Spread {
   const seen = distinct(values).sort();
   const changes = values.filter((value, index) => index > 0 && value !== values[index - 1]).length;
   const samples = values.length;

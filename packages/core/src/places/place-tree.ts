@@ -86,9 +86,14 @@ export function eachAttached<Item>(
   }
 }
 
+/** Calls `visit` for each value at a place, in document order. The path is only valid during the call. */
+export function eachAt(parts: Value, place: string, visit: (value: Value, path: readonly Key[]) => void): void {
+  eachAttached(parts, [new PlaceTree<true>().add(parsePlace(place), true)], (_, value, path) => visit(value, path));
+}
+
 /** Every value at a place, in document order. */
 export function select(parts: Value, place: string): Value[] {
   const found: Value[] = [];
-  eachAttached(parts, [new PlaceTree<true>().add(parsePlace(place), true)], (_, value) => found.push(value));
+  eachAt(parts, place, (value) => found.push(value));
   return found;
 }

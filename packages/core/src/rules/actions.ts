@@ -5,7 +5,7 @@ import { distance, onOneScale } from '../values/number.js';
 import { textOf, toPlain, type Value } from '../values/value.js';
 import { messageOf, UserError } from '../vocabulary/error.js';
 import type { Side } from '../vocabulary/observation.js';
-import type { Rule } from './rule.js';
+import type { Rule } from '../vocabulary/rule.js';
 
 /** `made` is the same, provided that the two map one to one through the flow. Undefined is no opinion. */
 export type Ruling = boolean | 'made' | undefined;

@@ -8,8 +8,8 @@ import { listOf, type Segment } from '../places/segment.js';
 import { digest } from '../support/digest.js';
 import { textOf, type Value } from '../values/value.js';
 import { messageOf, UserError } from '../vocabulary/error.js';
+import type { Rule } from '../vocabulary/rule.js';
 import { type Action, actionsOf } from './actions.js';
-import type { Rule } from './rule.js';
 
 export type RuleAction = Action & { rule: Rule };
 

@@ -25,23 +25,3 @@ export const dayOf = (time: number): string => new Date(time).toISOString().slic
 
 /** A number of requests in a time, such as `10/s` or `100/15m`. */
 export const RATE_PATTERN = `^(?=[\\d.]*[1-9])\\d+(\\.\\d+)? ?/ ?([1-9]\\d*)?(${LONG_UNIT})$`;
-
-/** What some work gives, or an error if it takes longer than a time in milliseconds. The signal then tells it to stop. */
-export async function within<Result>(
-  timeout: number,
-  work: (late: AbortSignal) => Result | PromiseLike<Result>,
-): Promise<Result> {
-  const late = new AbortController();
-  let timer: NodeJS.Timeout | undefined;
-  const limit = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      reject(new Error(`it gave nothing within ${formatDuration(timeout)}`));
-      late.abort();
-    }, timeout);
-  });
-  try {
-    return await Promise.race([work(late.signal), limit]);
-  } finally {
-    clearTimeout(timer);
-  }
-}

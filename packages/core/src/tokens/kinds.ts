@@ -45,6 +45,8 @@ export function isKind(kind: TokenKind, text: string): boolean {
   return WHOLE[kind].test(text);
 }
 
+export const isNumeric = (kind: TokenKind): boolean => kind === 'integer' || kind === 'number';
+
 const isPlainWord = (text: string): boolean => text.length < 16 && /^(?:\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+)$/u.test(text);
 
 /** The narrowest kind that all of the values are. Whether a date is a clock takes the times of the calls to tell. */

@@ -47,7 +47,7 @@ function midnightOf(year: number, month: number, day: number): number {
   return new Date(time).getUTCMonth() === month ? time : Number.NaN;
 }
 
-function dayOf(text: string, near: number, intoDay: number): number {
+function dateIn(text: string, near: number, intoDay: number): number {
   const numbers = (text.match(/\d+/g) ?? []).map(Number);
   const [first = 0, second = 0, third = 0] = numbers;
   const month = MONTHS.findIndex((name) => text.includes(name));
@@ -99,7 +99,7 @@ export function readTime(written: string, near: number): Time | undefined {
   const seconds = (hours * 60 + Number(minute)) * 60 + Number(second ?? 0) + Number(`0${fraction.replace(',', '.')}`);
   const intoDay = seconds * 1000 - offsetOf(zone);
   const step = !clock ? DAY : second === undefined ? 60_000 : 1000;
-  const instant = dayOf(text.replace(clock, ' '), near, intoDay) + intoDay;
+  const instant = dateIn(text.replace(clock, ' '), near, intoDay) + intoDay;
   return Number.isNaN(instant) ? undefined : { instant, step, layout: layoutOf(written), zone };
 }
 

@@ -1,14 +1,12 @@
-import type { RouteConfig } from '../http/endpoint.js';
-import type { RouteChoice } from '../http/route-filter.js';
-import type { Rule } from '../rules/rule.js';
-import type { LatencyConfig } from '../support/latency.js';
 import type { BuildConfig } from './build.js';
 import type { CheckConfig, PriorityCase } from './check.js';
 import type { DataConfig } from './data.js';
 import type { DependencyConfig, EffectsConfig } from './effects.js';
 import type { ExploreConfig } from './explore.js';
+import type { LatencyConfig } from './latency.js';
 import type { Side } from './observation.js';
 import type { PluginConfig, PluginTargetConfig } from './plugin.js';
+import type { Rule } from './rule.js';
 import type { OutOfScope, Waiver } from './waiver.js';
 
 /** An HTTP service: one that is running, or one that equiv starts. */
@@ -225,4 +223,21 @@ export interface Config {
   explore?: ExploreConfig;
   shadow?: ShadowConfig;
   gate?: GateConfig;
+}
+
+export interface RouteConfig {
+  /** Such as `POST /search` or `GET /users/{name}`. */
+  route: string;
+  /** Whether it changes nothing. Default: by its method. */
+  read?: boolean;
+  /** Set where a GraphQL endpoint has neither `graphql` nor `gql` in its path. */
+  graphql?: boolean;
+  /** Default: its first meaningful path segment. */
+  group?: string;
+}
+
+export interface RouteChoice {
+  /** Only these routes. Default: all. */
+  include?: string[];
+  exclude?: string[];
 }

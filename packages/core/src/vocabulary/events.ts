@@ -1,7 +1,7 @@
 import type { Rebuff } from '../http/rebuff.js';
-import type { Timing } from '../support/latency.js';
 import type { Flow, HttpRequest } from './flow.js';
 import type { NoiseRule } from './golden.js';
+import type { Timing } from './latency.js';
 import type { Observation } from './observation.js';
 import type { Difference, Judgement, Outcome, Verdict } from './outcome.js';
 

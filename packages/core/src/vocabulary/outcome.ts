@@ -105,3 +105,6 @@ export function worstVerdict(verdicts: readonly Verdict[]): Verdict {
   if (verdicts.includes('fail')) return 'fail';
   return verdicts.length === 0 || verdicts.includes('unproven') ? 'unproven' : 'pass';
 }
+
+/** Why a case is unverified once some of its differences have been dropped. */
+export const TOO_MANY_DIFFERENCES = 'it has more differences than can be listed';

@@ -1,9 +1,9 @@
 import type { At, Comparison } from '../../compare/comparison.js';
-import { has } from '../../compare/rulings.js';
+import { isIgnored } from '../../compare/comparison.js';
 import { cellReader } from '../../data/cells.js';
 import type { View } from '../../http/view.js';
 import type { MadeValues } from '../../made/made-values.js';
-import { descend, itemsAt } from '../../places/place-tree.js';
+import { descend } from '../../places/place-tree.js';
 import { distinct, entryOf } from '../../support/collections.js';
 import type { Fields, Value } from '../../values/value.js';
 import type { Side } from '../../vocabulary/observation.js';
@@ -77,7 +77,7 @@ export function compareRows(comparison: Comparison, a: View, b: View, root: At):
   const { markup, tree, apart, ending } = setting;
   for (const part of parentsFirst(tables)) {
     const [sides, at] = [tables.get(part) as Sides, descend(root, part, undefined)];
-    if (has(itemsAt(at), 'ignore')) continue;
+    if (isIgnored(at)) continue;
     Object.assign(setting, { part, markup: false, tree: true, apart: undefined, ending: undefined });
     path.push('body');
     const table = new TableComparison(comparison, tableOfPart(part), sides, at, coarseIn(setting.made, part, sides));

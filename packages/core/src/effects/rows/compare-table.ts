@@ -1,7 +1,7 @@
 import { align } from '../../compare/align.js';
 import { blank } from '../../compare/blank.js';
 import type { At, Comparison } from '../../compare/comparison.js';
-import { has } from '../../compare/rulings.js';
+import { has, isIgnored } from '../../compare/comparison.js';
 import { isEcho } from '../../compare/tokens.js';
 import { compareValues } from '../../compare/walk.js';
 import { describe, type Unlike } from '../../findings/describe.js';
@@ -53,7 +53,7 @@ export class TableComparison {
   }
 
   private isIgnored(column: string): boolean {
-    return has(itemsAt(descend(this.at, column, undefined)), 'ignore');
+    return isIgnored(descend(this.at, column, undefined));
   }
 
   /** Whether only this side's clock is fine enough to show the write. */

@@ -1,17 +1,17 @@
-import { essenceOf } from '../contracts/responses.js';
+import type { At, Comparison } from '../compare/comparison.js';
+import { isIgnored } from '../compare/comparison.js';
+import { blankBoth } from '../compare/rulings.js';
+import { compareValues } from '../compare/walk.js';
 import { formatOf, hasBom, plainBody } from '../formats/body.js';
 import type { Body } from '../formats/format.js';
-import { mediaTypeOf } from '../formats/media-type.js';
+import { essenceOf, mediaTypeOf } from '../formats/media-type.js';
 import { bodyTypeOf, TRANSCODED } from '../formats/plugged.js';
 import { lacksDecoder } from '../http/decode.js';
 import type { View } from '../http/view.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import { headerOf } from '../vocabulary/observation.js';
 import { mergeIfAnotherPage } from './another-page.js';
-import type { At, Comparison } from './comparison.js';
 import { compareSkimming } from './json-shortcut.js';
-import { blankBoth, has } from './rulings.js';
-import { compareValues } from './walk.js';
 
 const contentTypeOf = ({ answer }: View): string | undefined => bodyTypeOf(answer.headers);
 const boundaryOf = (view: View): string | undefined => mediaTypeOf(contentTypeOf(view)).parameters.get('boundary');
@@ -47,7 +47,7 @@ function compareParsed(comparison: Comparison, a: View, b: View, root: At): void
   compareValues(comparison, left.value, right.value, at);
   if (left.format === 'html') mergeIfAnotherPage(comparison, left.value, right.value, first);
   // Only XML and HTML parsers are sure to pass over one.
-  if (isTree(left) && !left.markup && hasBom(ours) !== hasBom(theirs) && !has(itemsAt(at), 'ignore'))
+  if (isTree(left) && !left.markup && hasBom(ours) !== hasBom(theirs) && !isIgnored(at))
     comparison.differ('format', () => [hasBom(ours), hasBom(theirs)], 'starts with a byte order mark on one side only');
 }
 

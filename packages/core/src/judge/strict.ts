@@ -1,14 +1,13 @@
+import type { Comparison } from '../compare/comparison.js';
 import { plainBody } from '../formats/body.js';
 import { parseJson, stringifyJson, tryJson } from '../formats/json.js';
 import { readCookies } from '../http/cookies.js';
 import type { View } from '../http/view.js';
-import { parsePlace } from '../places/place.js';
-import { eachAttached, PlaceTree } from '../places/place-tree.js';
-import type { Rule } from '../rules/rule.js';
+import { eachAt } from '../places/place-tree.js';
 import { canonical } from '../values/canonical.js';
 import { type Fields, type Key, noFields, type Value } from '../values/value.js';
 import { headerOf } from '../vocabulary/observation.js';
-import type { Comparison } from './comparison.js';
+import type { Rule } from '../vocabulary/rule.js';
 
 interface Spelling {
   path: Key[];
@@ -31,7 +30,7 @@ function asWritten(view: View, place: string): Fields {
 
 function spellings(view: View, { at }: Rule): Map<string, Spelling> {
   const found = new Map<string, Spelling>();
-  eachAttached(asWritten(view, at), [new PlaceTree<true>().add(parsePlace(at), true)], (_, value, path) => {
+  eachAt(asWritten(view, at), at, (value, path) => {
     found.set(JSON.stringify(path), { path: [...path], text: path.length > 1 ? stringifyJson(value) : value });
   });
   return found;

@@ -1,4 +1,4 @@
-import type { Observation } from '../vocabulary/observation.js';
+import type { Observation } from './observation.js';
 
 export interface LatencyConfig {
   /** How many times as long as A's a percentile of B may be. Default: 1.25. */

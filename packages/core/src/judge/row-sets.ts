@@ -1,3 +1,6 @@
+import type { At, Comparison } from '../compare/comparison.js';
+import { has } from '../compare/comparison.js';
+import { compareValues } from '../compare/walk.js';
 import { cellReader } from '../data/cells.js';
 import type { View } from '../http/view.js';
 import { descend, itemsAt } from '../places/place-tree.js';
@@ -6,19 +9,16 @@ import { canonical } from '../values/canonical.js';
 import { type Fields, isFields, noFields, type Value } from '../values/value.js';
 import type { CellType } from '../vocabulary/data.js';
 import type { RowSet } from '../vocabulary/observation.js';
-import type { At, Comparison } from './comparison.js';
 import { CUT_TIE, cutTies } from './cut-ties.js';
-import { has } from './rulings.js';
-import { compareValues } from './walk.js';
 
-interface Side {
+interface Rows {
   body: Fields;
   columns: Value[];
   rows: Value[];
   types: readonly CellType[];
 }
 
-function sideOf({ body: { value }, answer }: View): Side | undefined {
+function rowsOf({ body: { value }, answer }: View): Rows | undefined {
   if (!answer.rowSet || !isFields(value) || !Array.isArray(value.columns) || !Array.isArray(value.rows))
     return undefined;
   return { body: value, columns: value.columns, rows: value.rows, types: answer.rowSet.types };
@@ -37,7 +37,7 @@ export function ranksOf(rows: readonly Value[], { orderBy = [] }: RowSet): numbe
 }
 
 /** Gives B's columns the names that A has for them, where one side has folded their letter case. */
-function unfold(a: Side, b: Side): void {
+function unfold(a: Rows, b: Rows): void {
   const names = new Map<Value, string>();
   for (const name of b.columns.filter((it) => !a.columns.includes(it))) {
     const ours = a.columns.find((it) => it === `${name}`.toLowerCase() || name === `${it}`.toLowerCase());
@@ -54,7 +54,7 @@ function unfold(a: Side, b: Side): void {
 }
 
 /** Reads a side's cells again, now that the types which they are compared with are known. */
-function reread(own: Side, other: Side): void {
+function reread(own: Rows, other: Rows): void {
   for (const [at, name] of (own.columns as string[]).entries()) {
     const [type, theirs] = [own.types[at], other.types[other.columns.indexOf(name)]];
     if (!type || !theirs || !(type.loose || type.family === 'text' || theirs.family === 'uuid')) continue;
@@ -64,7 +64,7 @@ function reread(own: Side, other: Side): void {
 }
 
 /** B's rows in A's order, if each has its like there. That is the usual case, and far quicker than an alignment. */
-function inOrderOf(a: Side, b: Side): Value[] | undefined {
+function inOrderOf(a: Rows, b: Rows): Value[] | undefined {
   if (a.rows.length !== b.rows.length) return undefined;
   const left = groupBy(b.rows.toReversed(), (row) => JSON.stringify(row));
   const rows: Value[] = [];
@@ -77,7 +77,7 @@ function inOrderOf(a: Side, b: Side): Value[] | undefined {
 }
 
 /** A column that the other side lacks is one difference, so it is left out of the list where the rows show it. */
-function valueFor({ body, columns, rows }: Side, other: Side): Fields {
+function valueFor({ body, columns, rows }: Rows, other: Rows): Fields {
   const [ours, theirs] = [rows[0], other.rows[0]];
   const showsInRows = (name: Value): boolean =>
     isFields(ours) && isFields(theirs) && Object.hasOwn(ours, `${name}`) && !Object.hasOwn(theirs, `${name}`);
@@ -94,7 +94,7 @@ function inPlaceOf(ours: Value, theirs: Value, { orderBy = [] }: RowSet): Value 
 
 /** Compares the rows that a statement gave on each side. False if a side has none to compare. */
 export function compareRowSets(comparison: Comparison, ours: View, theirs: View, root: At): boolean {
-  const [a, b] = [sideOf(ours), sideOf(theirs)];
+  const [a, b] = [rowsOf(ours), rowsOf(theirs)];
   if (!a || !b) return false;
   const rowSet = ours.answer.rowSet as RowSet;
   const ranks = ranksOf(a.rows, rowSet);

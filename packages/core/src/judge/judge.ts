@@ -1,4 +1,6 @@
 import { endingOf, SUCCESS } from '../calls/call.js';
+import { type At, type Attached, Comparison, noiseTree } from '../compare/comparison.js';
+import { compareValues } from '../compare/walk.js';
 import { compareOutgoing } from '../effects/compare-calls.js';
 import { pairReplies } from '../effects/dependency-values.js';
 import { isCallPart } from '../effects/part-names.js';
@@ -8,20 +10,18 @@ import { whyUnplayable } from '../effects/write-reply.js';
 import { View } from '../http/view.js';
 import { MadeValues } from '../made/made-values.js';
 import { descend, type PlaceTree, select } from '../places/place-tree.js';
-import type { Rule } from '../rules/rule.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import type { NoiseRule } from '../vocabulary/golden.js';
 import { whyTooMuch } from '../vocabulary/limits.js';
 import { type Answer, headerOf, type Observation } from '../vocabulary/observation.js';
 import { type Difference, type DifferenceKind, type Judgement, nothingMasked } from '../vocabulary/outcome.js';
+import type { Rule } from '../vocabulary/rule.js';
 import { compareBodies } from './bodies.js';
-import { type At, type Attached, Comparison, noiseTree } from './comparison.js';
 import { haveIdenticalHeads, headsOf, isRespelled } from './heads.js';
-import { doubtUnseen } from './js-values.js';
 import { compareParts } from './parts.js';
 import { compareRowSets } from './row-sets.js';
 import { compareStrictly } from './strict.js';
-import { compareValues } from './walk.js';
+import { doubtUnseen } from './unseen.js';
 
 export interface JudgeOptions {
   endpoint: string;

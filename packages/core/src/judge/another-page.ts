@@ -1,9 +1,9 @@
+import { overlapOf } from '../compare/columns.js';
+import type { Comparison } from '../compare/comparison.js';
+import { blankBoth } from '../compare/rulings.js';
 import { select } from '../places/place-tree.js';
 import { digest } from '../support/digest.js';
 import { eachText, type Value } from '../values/value.js';
-import { overlapOf } from './columns.js';
-import type { Comparison } from './comparison.js';
-import { blankBoth } from './rulings.js';
 
 const MOST_FINDINGS = 3;
 const LEAST_SHARED = 1 / 3;

@@ -1,11 +1,11 @@
+import { isOwnId } from '../compare/align.js';
+import type { At, Comparison } from '../compare/comparison.js';
+import { compareValues } from '../compare/walk.js';
 import { type SkimListener, skimJson } from '../formats/json-skim.js';
 import { isTag } from '../js/tags.js';
 import { descend } from '../places/place-tree.js';
 import { contains } from '../support/contains.js';
 import type { Key, Value } from '../values/value.js';
-import { isOwnId } from './align.js';
-import type { At, Comparison } from './comparison.js';
-import { compareValues } from './walk.js';
 
 interface Leaves {
   path: readonly Key[];

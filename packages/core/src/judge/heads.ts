@@ -1,5 +1,5 @@
 import { endingOf } from '../calls/call.js';
-import { mediaTypeOf } from '../formats/media-type.js';
+import { essenceOf, mediaTypeOf } from '../formats/media-type.js';
 import { TRANSCODED } from '../formats/plugged.js';
 import { lacksDecoder, UNDECODED } from '../http/decode.js';
 import { DERIVED_HEADERS, MAPPED } from '../http/headers.js';
@@ -7,7 +7,7 @@ import { OWN_HOST } from '../http/origin.js';
 import type { View } from '../http/view.js';
 import { type Fields, noFields, type Value } from '../values/value.js';
 import { type Answer, headerOf } from '../vocabulary/observation.js';
-import { hasUnseen } from './js-values.js';
+import { hasUnseen } from './unseen.js';
 
 /** The representation headers whose differing is worth counting. The rest differ in nearly every pair of answers. */
 const COUNTED = ['server', 'x-powered-by', 'content-encoding', 'content-type', 'etag'];
@@ -34,9 +34,10 @@ function sameBytesSent(a: Answer, b: Answer): boolean {
 }
 
 /** The size of a file that an answer to HEAD speaks of. That of a text may change with its spelling, and says nothing. */
-function sizeOfFile({ status, headers, body }: Answer): string | undefined {
+function sizeOfFile(answer: Answer): string | undefined {
+  const { status, headers, body } = answer;
   if (status !== 200 || body.length > 0 || headerOf(headers, 'content-encoding')) return undefined;
-  const { essence } = mediaTypeOf(headerOf(headers, 'content-type'));
+  const essence = essenceOf(answer);
   const isFile = /^(?:image|audio|video|font)\/(?!svg)|\/(?:pdf|zip|gzip|x-tar|wasm|octet-stream)$/.test(essence);
   return isFile ? headerOf(headers, 'content-length') : undefined;
 }

@@ -1,8 +1,8 @@
-import { View } from '../../http/view.js';
-import type { Lesson } from '../../noise/learn.js';
-import { inPart } from '../../places/print.js';
-import { distinct } from '../../support/collections.js';
-import { changesIn, isTablePart, jsonPart } from './changes.js';
+import { changesIn, isTablePart, jsonPart } from '../effects/rows/changes.js';
+import { View } from '../http/view.js';
+import { inPart } from '../places/print.js';
+import { distinct } from '../support/collections.js';
+import type { Lesson } from './learn.js';
 
 /** A table's changed rows alone, as the body of an answer. */
 function rowsIn({ answer, others }: View, name: string): View {

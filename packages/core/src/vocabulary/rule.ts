@@ -1,4 +1,4 @@
-import type { Side } from '../vocabulary/observation.js';
+import type { Side } from './observation.js';
 
 /** How one place is compared. */
 export interface Rule {

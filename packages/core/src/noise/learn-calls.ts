@@ -1,16 +1,16 @@
+import { givenByDependencies } from '../effects/dependency-values.js';
+import { isSameOutline, type Leaves, leavesOf, partnersOf } from '../effects/likeness.js';
+import { callPartsOf, listsIn } from '../effects/parts.js';
 import { stringifyJson } from '../formats/json.js';
 import { View } from '../http/view.js';
-import { guessing } from '../noise/guess.js';
-import type { Lesson } from '../noise/learn.js';
-import type { LearnOptions } from '../noise/sampling.js';
 import { EVERY, fieldName, printPlace } from '../places/print.js';
 import { allSame } from '../support/collections.js';
 import { freshLooking } from '../tokens/fresh.js';
 import type { Value } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
-import { givenByDependencies } from './dependency-values.js';
-import { isSameOutline, type Leaves, leavesOf, partnersOf } from './likeness.js';
-import { callPartsOf, listsIn } from './parts.js';
+import { guessing } from './guess.js';
+import type { Lesson } from './learn.js';
+import type { LearnOptions } from './sampling.js';
 
 type Learn = (views: readonly View[], options: LearnOptions) => Lesson;
 type Guess = NonNullable<LearnOptions['guess']>;

@@ -1,12 +1,12 @@
+import type { At, Comparison } from '../compare/comparison.js';
+import { isIgnored } from '../compare/comparison.js';
+import { compareValues } from '../compare/walk.js';
 import { isEffect } from '../effects/part-names.js';
 import type { View } from '../http/view.js';
-import { descend, itemsAt } from '../places/place-tree.js';
+import { descend } from '../places/place-tree.js';
 import { clip } from '../support/text.js';
 import { type Fields, noFields } from '../values/value.js';
 import { compareBodies } from './bodies.js';
-import type { At, Comparison } from './comparison.js';
-import { has } from './rulings.js';
-import { compareValues } from './walk.js';
 
 const LONGEST_EXCERPT = 200;
 
@@ -42,7 +42,7 @@ export function compareParts(
     comparison.setting.part = name;
     if (isStrict(name)) compareBodies(comparison, ours.asText(), theirs.asText(), root);
     else if (name !== worded) compareBodies(comparison, ours, theirs, root);
-    else if (!ours.answer.body.equals(theirs.answer.body) && !has(itemsAt(descend(root, name, undefined)), 'ignore')) {
+    else if (!ours.answer.body.equals(theirs.answer.body) && !isIgnored(descend(root, name, undefined))) {
       comparison.masked.representation++;
       if (name === 'stderr') comparison.wording = { a: excerptOf(ours), b: excerptOf(theirs) };
     }
