@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eventually, sides } from '../support/live.js';
 import { BIN, project, reads } from '../support/project.js';
 import { freePort, json } from '../support/server.js';
-import { under } from './support.js';
+import { filesIn, under } from './support.js';
 
 /** Each of these notes its process in `pids`, and never answers. */
 const NOTE = `require('node:fs').appendFileSync(__dirname + '/pids', process.pid + '\\n')`;
@@ -93,6 +93,29 @@ test('a test that is interrupted after all but one case matched is no evidence',
   await stop('SIGINT');
   const { criteria } = await report({ cwd: repo.dir });
   expect(criteria[0]).toMatchObject({ name: 'suite', detail: expect.stringContaining('2 of 2 cases must be run') });
+});
+
+test.for([
+  ['test', 'SIGTERM'],
+  ['sign mail --by qa', 'SIGINT'],
+  ['report --html report.html', 'SIGINT'],
+  ['plan', 'SIGTERM'],
+])('%s says that it was stopped by %s while it waited for B, and changes no file', async ([command, signal]) => {
+  const { repo, a, b } = await sides(
+    () => json({}),
+    () => new Promise(() => {}),
+    { files: { 'cases.http': reads('one') } },
+  );
+  const checks = [{ id: 'mail', behaviour: 'mail is sent', protocol: 'look' }];
+  const config = { a: { url: a.url }, b: { url: b.url, build: { header: 'x-build' } }, checks };
+  repo.write('equiv.config.json', JSON.stringify(config));
+  await record({ cwd: repo.dir, inputs: ['cases.http'] });
+  const stored = () => [repo.everything('golden'), filesIn(repo, '.').filter((name) => !name.startsWith('.equiv/key'))];
+  const before = stored();
+  const stop = inTerminal(repo, command.split(' '));
+  await eventually(() => expect(b.seen).not.toEqual([]));
+  expect(await stop(signal)).toMatchObject({ signal, stderr: expect.stringContaining(`stopped by ${signal}`) });
+  expect(stored()).toEqual(before);
 });
 
 test('a listener whose terminal is closed still writes its traffic', async () => {

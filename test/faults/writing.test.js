@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { record, recordTraffic, test as run } from 'equiv';
 import { expect, onTestFinished, test } from 'vitest';
-import { sides, times } from '../support/live.js';
+import { eventually, sides, times } from '../support/live.js';
 import { json } from '../support/server.js';
 import { filesIn, inputs, under } from './support.js';
 
@@ -126,6 +126,21 @@ test('of two recordings of one flow at once, the later does not replace what it 
     expect.stringContaining('another run has written this golden meanwhile'),
     'pass',
   ]);
+});
+
+test('tests that run while the goldens are replaced each meet one whole set of them', async () => {
+  const { repo, state } = await shop(() => json({ text: 'tea' }));
+  await record({ cwd: repo.dir });
+  state.text = () => 'coffee';
+  const { child, done } = repo.launch(['record', '--update'], signalAt('three.golden.json', 'SIGSTOP'));
+  onTestFinished(() => child.kill('SIGKILL'));
+  await eventually(() => expect(repo.read('golden/one.golden.json')).toContain('coffee'));
+  const testing = repo.json(['test']);
+  // A second and third process, so that the test has had time to meet the half-made change.
+  for (const _ of [1, 2]) await repo.run(['--version']);
+  child.kill('SIGCONT');
+  expect((await done).code).toBe(0);
+  expect((await testing).counts).toMatchObject({ matched: 0, diverged: 3 });
 });
 
 test('two listeners at once each keep their traffic', async () => {

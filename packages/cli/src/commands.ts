@@ -4,7 +4,7 @@ import { type Said, silentBehaviour } from './interview.js';
 import { runRecordTraffic } from './record-traffic.js';
 import { review } from './review.js';
 import { runShadow } from './shadow.js';
-import { interruption, patientSignal } from './stop.js';
+import { interruptible, patientSignal } from './stop.js';
 import { renderAudit } from './terminal/audit.js';
 import { renderResolve, renderSign } from './terminal/checks.js';
 import { renderData } from './terminal/data.js';
@@ -33,14 +33,7 @@ async function present<Result extends object>(
 ): Promise<number> {
   optimiseLater();
   const progress = new Progress(!json);
-  const follow: equiv.Reporter = (event) => {
-    if (event.type === 'loaded') interruption.arm();
-    progress.follow(event);
-  };
-  const result = await call(follow).finally(() => {
-    interruption.disarm();
-    progress.clear();
-  });
+  const result = await call(progress.follow).finally(() => progress.clear());
   if (json) printJson(result);
   else print(await render(result));
   return 'verdict' in result ? EXIT[result.verdict as Verdict] : 0;
@@ -53,17 +46,17 @@ export const list = (flags: Flags<object>, inputs: string[]) =>
   present(flags, () => equiv.list({ ...flags, inputs }), renderList);
 
 export const diff = (flags: Flags<equiv.DiffOptions>, inputs: string[]) =>
-  present(flags, (reporter) => equiv.diff({ ...flags, inputs, reporter }), renderRun);
+  present(flags, (reporter) => interruptible(equiv.diff({ ...flags, inputs, reporter })), renderRun);
 
 export const record = (flags: Flags<equiv.RecordOptions | equiv.RecordTrafficOptions>, inputs: string[]) =>
   'listen' in flags
     ? runRecordTraffic(flags, inputs)
-    : present(flags, (reporter) => equiv.record({ ...flags, inputs, reporter }), renderRecord);
+    : present(flags, (reporter) => interruptible(equiv.record({ ...flags, inputs, reporter })), renderRecord);
 
 export const test = (flags: Flags<equiv.TestOptions>) =>
   present(
     flags,
-    (reporter) => equiv.test({ ...flags, reporter }),
+    (reporter) => interruptible(equiv.test({ ...flags, reporter })),
     (result) => renderRun(result, flags.contract),
   );
 
@@ -73,20 +66,20 @@ export function explore(flags: Flags<equiv.ExploreOptions>, inputs: string[]): P
 }
 
 export const data = (flags: Flags<equiv.DataOptions>) =>
-  present(flags, (reporter) => equiv.data({ ...flags, reporter }), renderData);
+  present(flags, (reporter) => interruptible(equiv.data({ ...flags, reporter })), renderData);
 
 export const freeze = (flags: Flags<equiv.FreezeOptions>) => present(flags, () => equiv.freeze(flags), renderFreeze);
 
 export const shadow = (flags: Flags<equiv.ShadowOptions>) => runShadow(flags);
 
 export const show = (flags: Flags<equiv.ShowOptions>, [finding = '']: string[]) =>
-  present(flags, (reporter) => equiv.show({ ...flags, finding, reporter }), renderShow);
+  present(flags, (reporter) => interruptible(equiv.show({ ...flags, finding, reporter })), renderShow);
 
 export const resolve = (flags: Flags<equiv.ResolveOptions>, [finding = '']: string[]) =>
-  present(flags, (reporter) => equiv.resolve({ ...flags, finding, reporter }), renderResolve);
+  present(flags, (reporter) => interruptible(equiv.resolve({ ...flags, finding, reporter })), renderResolve);
 
 export const sign = (flags: Flags<equiv.SignOptions>, [check = '']: string[]) =>
-  present(flags, () => equiv.sign({ ...flags, check }), renderSign);
+  present(flags, () => interruptible(equiv.sign({ ...flags, check })), renderSign);
 
 export const accept = (flags: Flags<equiv.AcceptOptions>, findings: string[]) =>
   findings.length > 0 ? present(flags, () => equiv.accept({ ...flags, findings }), renderAccept) : review(flags);
@@ -105,7 +98,7 @@ export async function report({ markdown, junit, ...flags }: ReportFlags): Promis
   const fileOf = (given: string | true | undefined): string | undefined => (given === true ? undefined : given);
   return present(
     flags,
-    () => equiv.report({ ...flags, markdown: fileOf(markdown), junit: fileOf(junit) }),
+    () => interruptible(equiv.report({ ...flags, markdown: fileOf(markdown), junit: fileOf(junit) })),
     (result) =>
       printed ? [whole(printed(result).trimEnd())] : renderGate(result, [flags.html, fileOf(markdown), fileOf(junit)]),
   );
@@ -118,8 +111,8 @@ export const inventory = (flags: Flags<equiv.InventoryOptions>) =>
 
 export const plan = (flags: Flags<equiv.PlanOptions & { check?: boolean }>) =>
   flags.check
-    ? present(flags, () => equiv.checkPlan(flags), renderPlanCheck)
-    : present(flags, () => equiv.plan(flags), renderPlan);
+    ? present(flags, () => interruptible(equiv.checkPlan(flags)), renderPlanCheck)
+    : present(flags, () => interruptible(equiv.plan(flags)), renderPlan);
 
 export const redact = (flags: Flags<equiv.ProjectOptions>) => present(flags, () => equiv.redact(flags), renderRedact);
 

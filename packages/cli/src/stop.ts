@@ -13,25 +13,21 @@ function onStop(listener: (signal: NodeJS.Signals) => void): void {
 
 /** Ends by the signal itself, so that a shell's loop ends too. What equiv started is then stopped by its reapers. */
 function dieOf(signal: NodeJS.Signals): void {
-  printError(
-    `${process.stderr.isTTY ? '\n' : ''}equiv was stopped by ${signal} before it had a verdict. The run does not count`,
-  );
+  printError(`${process.stderr.isTTY ? '\n' : ''}equiv was stopped by ${signal}. An unfinished run does not count`);
   process.removeAllListeners(signal);
   process.kill(process.pid, signal);
 }
 
 /**
- * From `arm` to `disarm`, a signal that nothing else waits for ends the process with a message. It then has to wait for the
- * event loop, so it never falls between two writes of one change, but neither can it stop a long computation.
+ * While some work waits for a target, a signal ends the process with a message. It then has to wait for the event loop, so
+ * a command that only computes is better left to the default, which ends it at once.
  */
-export const interruption = {
-  arm(): void {
-    if (process.listenerCount('SIGINT') === 0) onStop(dieOf);
-  },
-  disarm(): void {
+export function interruptible<Result>(work: Promise<Result>): Promise<Result> {
+  onStop(dieOf);
+  return work.finally(() => {
     for (const signal of SIGNALS) process.off(signal, dieOf);
-  },
-};
+  });
+}
 
 /** Resolves when the process is told to stop. */
 export const stopSignal = (): Promise<NodeJS.Signals> => new Promise((resolve) => onStop(resolve));
