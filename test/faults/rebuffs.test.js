@@ -125,3 +125,13 @@ test('a finding is not closed by a run in which both sides gave GraphQL errors',
   await diff({ cwd });
   expect((await gateOf(repo)).findings).toHaveLength(findings.length);
 });
+
+test('the proxy learns no noise from GraphQL errors that A gives when it is asked again', async () => {
+  let asked = 0;
+  const { repo } = await sides(
+    () => (asked++ % 2 === 0 ? served() : REBUFFS['GraphQL errors']),
+    () => served('coffee'),
+  );
+  const proxy = await proxyIn(repo);
+  expect(await proxy.outcomeOf('GET', pathOf(1))).not.toBe('matched');
+});

@@ -8,6 +8,7 @@ import {
   idsAmong,
   inputOf,
   type Ledger,
+  type Rebuff,
   type Step,
 } from '#core';
 import {
@@ -44,7 +45,7 @@ interface Rerun {
   flow: FlowRecord;
   /** A's status. */
   status?: number;
-  refused?: true;
+  rebuff?: Rebuff;
 }
 
 /** By input: the runs of cases that judged it, oldest first. Only inputs that have diverged are asked about. */
@@ -100,9 +101,8 @@ export function standingDivergences(
     const lastShown = Math.min(divergence.last[0], endOf(shownIn));
     const all = reruns.get(witness.input) ?? [];
     const played = all.filter(({ run }) => run === shownIn).map(({ flow }) => flow.golden);
-    const wasServed = all.some(({ run, refused }) => run === shownIn && !refused);
     // A later run speaks for the input: if it still differs, that run's own record stands in this one's place.
-    const speaks = ({ run, flow, status, refused }: Rerun): boolean =>
+    const speaks = ({ run, flow, status, rebuff }: Rerun): boolean =>
       run !== shownIn &&
       stillTells(run, shownIn) &&
       // `equiv resolve` keeps only the replays that diverged, which close nothing.
@@ -113,7 +113,7 @@ export function standingDivergences(
       (run.head.contract !== undefined || !divergence.differences.some(({ ofContract }) => ofContract)) &&
       follows(run, shownIn, lastShown) &&
       status === divergence.status &&
-      !(refused && wasServed) &&
+      rebuff === divergence.rebuff &&
       (played.includes(flow.golden) ||
         (flow.golden === undefined && shownIn.head.mode !== 'shadow') ||
         goldenCouldShow(witness.input, divergence));

@@ -1,4 +1,4 @@
-import { couldShow, type Difference, groupBy, inputOf } from '#core';
+import { couldShow, type Difference, groupBy, inputOf, rebuffOf } from '#core';
 import { isRefusal, type Judged } from '#player';
 import { judgeGoldens, judgeLive, type RunSetup, type Selected, sharesState } from '#runner';
 import type { Target } from '#targets';
@@ -59,6 +59,9 @@ function judgeTry(
       ...unverified(`A now answers ${a.status}, and answered ${status} then`),
       first: a.status >= 500 ? A_IS_DOWN : undefined,
     };
+  const rebuff = rebuffOf(a, endpoint);
+  if (rebuff && rebuff !== sighting.divergence.rebuff)
+    return { ...unverified(`A now answers with ${rebuff}`), first: A_IS_DOWN };
   if (!couldShow(a, request.url, { status, differences: sighting.open }))
     return unverified(`A's answer no longer has ${sighting.open[0]?.at}`);
   const held = at?.stage.lone || at?.stage.explored;

@@ -10,6 +10,7 @@ import {
   type NoiseRule,
   type Observation,
   type RuleSet,
+  rebuffOf,
   reconcile,
   type Secrets,
   type Side,
@@ -132,6 +133,9 @@ export class Dossier {
     const first = this.clean(side);
     const answer = this.redact(side, { ...(this.papers[side] as Answer), ...again });
     if (answer.kind !== 'answer' || answer.status === 429) return undefined;
+    // GraphQL turns a request away under the status of a success, and what that changes would be taken for noise.
+    const [then, now] = [first, answer].map((it) => rebuffOf(it, this.papers.endpoint));
+    if (then !== now && first.kind === 'answer' && first.status === answer.status) return undefined;
     const body = first.kind === 'answer' && first.body.equals(answer.body) ? first.body : answer.body;
     this.filed ??= [];
     return { index: this.filed.push({ ...answer, body }) - 1, status: answer.status };

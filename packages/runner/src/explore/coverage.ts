@@ -32,7 +32,7 @@ export class Coverage {
   note({ events }: Trial, generator: Generator): void {
     const counts = this.counts.get(generator) as Explored;
     counts.inputs++;
-    if (events.some(({ status = 500 }) => status < 400)) counts.succeeded++;
+    if (events.some(({ status = 500, rebuff }) => status < 400 && !rebuff)) counts.succeeded++;
   }
 
   private total(keyOf: (generator: Generator) => string | undefined): Explored[] {

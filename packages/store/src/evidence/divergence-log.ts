@@ -81,13 +81,14 @@ export class DivergenceLog {
   }
 
   private note(event: CaseEvent, key: string, differences: Difference[], mark: Mark): DivergenceRecord {
-    const { endpoint, status, build } = event;
+    const { endpoint, status, rebuff, build } = event;
     const divergence = this.records.touch<DivergenceRecord>(key, () => ({
       type: 'divergence',
       endpoint,
       // The copy lets go of the bodies that its texts are slices of.
       differences: structuredClone(differences),
       status,
+      rebuff,
       count: 0,
       last: mark,
       witnesses: [],

@@ -11,6 +11,7 @@ import {
   type Mode,
   type NoiseRule,
   type Part,
+  type Rebuff,
   type Unobserved,
 } from '#core';
 
@@ -64,8 +65,8 @@ export interface CaseRow {
   input: string;
   /** A's status. */
   status?: number;
-  /** A turned the request away, which its status need not show. */
-  refused?: true;
+  /** How A turned it away, if it did. */
+  rebuff?: Rebuff;
   divergence?: string;
   unverified?: string;
 }
@@ -93,7 +94,7 @@ export interface EndpointRecord {
   compared: number;
   /** Of those compared: how many A answered with an error. */
   failed: number;
-  /** How many A turned away, which do not count as compared. */
+  /** Exchanges that A turned away. They prove nothing, and are not among those compared. */
   refused: number;
   unverified: number;
   /** Exchanges that were never meant to be compared. */
@@ -158,6 +159,7 @@ export interface DivergenceRecord {
   differences: Difference[];
   /** A's status. */
   status?: number;
+  rebuff?: Rebuff;
   count: number;
   /** The endpoint's counts when it last showed. */
   last: Mark;

@@ -25,7 +25,7 @@ export class RetrialLog {
         ({ finding, kind, at }) =>
           HIDING.has(kind) || divergence.differences.some((it) => it.finding === finding || it.at === at),
       );
-      if (!shown && event.judgement.unverified !== undefined) continue;
+      if (!shown && (event.judgement.unverified !== undefined || event.rebuff !== divergence.rebuff)) continue;
       const begun = Boolean(this.records.get<RetrialRecord>(key)?.count);
       if (!begun && (shown || !couldShow(event.sample().a, event.sample().request.url, divergence))) continue;
       const retrial = this.records.touch<RetrialRecord>(key, () => ({

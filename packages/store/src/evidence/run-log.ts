@@ -94,8 +94,14 @@ export class RunLog {
       flow.masked ??= nothingMasked();
       addMasked(flow.masked, event.judgement.masked);
     }
-    const refused = event.rebuff === undefined ? undefined : true;
-    flow.cases.push({ index, input: event.input(), status: event.status, refused, divergence, unverified });
+    flow.cases.push({
+      index,
+      input: event.input(),
+      status: event.status,
+      rebuff: event.rebuff,
+      divergence,
+      unverified,
+    });
     return flow;
   }
 
