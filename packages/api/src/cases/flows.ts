@@ -1,4 +1,4 @@
-import { type CaseInput, type Flow, listed, type Reporter, UserError } from '#core';
+import { type CaseInput, credentialsIn, type Flow, listed, type Reporter, UserError } from '#core';
 import { flowsOf, type InputFile, readCases } from '#inputs';
 import { filledGoldens } from '../goldens/filled-goldens.js';
 import type { Project } from '../project/project.js';
@@ -32,11 +32,18 @@ export async function inputFiles(
   throw new UserError('no input was given', { detail: 'Name an .http file, or set "inputs" in the config' });
 }
 
+const HOOK_UNUSED =
+  'The auth hook is not called, since no case has an identity or a credential. In an .http file, write "# @identity NAME" above a request';
+const isAnonymous = ({ cases }: Flow): boolean =>
+  cases.every(({ identity, request }) => !identity && credentialsIn(request).length === 0);
+
 export async function inputFlows(project: Project, options: InputOptions, report: Reporter): Promise<Flow[]> {
   const files = await inputFiles(project, options);
   const read = files.map((file) => flowsOf(file, { origin: options.origin, a: project.sides.targetConfig('a')?.url }));
   const [flows, notices] = [read.flatMap((it) => it.flows), read.flatMap((it) => it.notices)];
   for (const message of notices) report({ type: 'notice', message });
+  if (project.config.auth && flows.length > 0 && flows.every(isAnonymous))
+    report({ type: 'notice', message: HOOK_UNUSED });
   // The secrets that goldens have named already keep their names.
   await filledGoldens(project, { variables: options.variables, inputFirst: true });
   if (flows.length > 0) return flows;
