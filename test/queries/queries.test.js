@@ -159,11 +159,12 @@ test('a secret stays hidden under an alias, left of its column, and in an INSERT
     'SELECT u.password_hash AS p FROM users u',
     "SELECT id FROM users u WHERE 'left-n3w' = u.password_hash",
     "INSERT INTO users VALUES (4, 'd', 1, 'placed-n3w')",
-    'SELECT * FROM users WHERE id = 4',
+    "INSERT INTO users VALUES (5, 'e', 1, 'swordfish')",
+    'SELECT * FROM users WHERE id >= 4',
   ].map((sql) => ({ sql }));
   await record({ cwd, cases });
-  expect(textsIn(cwd)).not.toMatch(/h4sh|n3w/);
-  expect((await replay({ cwd })).counts).toMatchObject({ matched: 4 });
+  expect(textsIn(cwd)).not.toMatch(/h4sh|n3w|swordfish/);
+  expect((await replay({ cwd })).counts).toMatchObject({ matched: 5 });
 });
 
 test('without reset, a default in an inserted row is a made value, and a stored one is still compared', async (context) => {

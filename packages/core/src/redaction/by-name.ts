@@ -1,3 +1,4 @@
+import { looksRandom } from '../tokens/random.js';
 import { fromForm, fromJson, withoutEntities } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
 import { matchedGroup, matchesAt, STRING } from './matches.js';
@@ -8,16 +9,20 @@ const VALUE_FORMS = [
   // A column may be named by a function of the secret, and hold it as bytes.
   String.raw`\)*"\s*:\s*(?:\{"\$bytes":)?"(?<json>${STRING})"`,
   // JSON, GraphQL or a file of settings inside a JSON string.
-  String.raw`(?:\\")?\s*[:=]\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
+  String.raw`(?:\\")?\s*(?:=>|[:=])\s*\\"(?<nested>(?:[^"\\]|\\\\(?:\\.|[^"\\])){1,4000})\\"`,
   String.raw`"\s*(?:,|:\s*\{)\s*"value"\s*:\s*"(?<pair>${STRING})"`,
   String.raw`"\s*:\s*(?<bare>\d{3,})(?![\d.eE])`,
   String.raw`"(?:\r?\n[\w-]+:.*){0,100}\r?\n\r?\n(?<part>[^\r\n]+)`,
-  String.raw`'?\s*[:=]\s*(?<quote>["'])(?<quoted>[^"'\r\n\\]*)\k<quote>`,
+  // What programs print and are written in. A quote before JSON's own signs only ends the string that holds the name.
+  String.raw`['"]?\]?\s*(?:=>|[:=])\s*b?(?<quote>["'])(?![\s\d,:{}[\]]*[,:{}[\]]\s*")(?<quoted>[^"'\r\n\\]*)\k<quote>`,
+  String.raw`"\s+value="(?<attribute>[^"<>]*)"`,
+  // ODBC puts braces around a password with a semicolon in it.
+  String.raw`=\{(?<braced>[^{}\s";]*;[^{}\s"]*)\}`,
   String.raw`(?:(?:\]|%5D)?(?:\[|%5B)(?:first|second))?(?:\]|%5D)?=(?<form>[^&\s"'<>;\\]+(?:'[\w%!*+-][^&\s"'<>;\\]*)*)`,
   String.raw`(?:\s[^<>]{0,300})?>(?:<!\[CDATA\[)?(?<element>[^<>]+?)(?=</|\]\]>)`,
-  String.raw`: (?!Bearer |Basic )(?<prose>[\w+/=.~-]*\d[\w+/=.~-]*)`,
-  // A line of an INI file. What has a dot after its first word is a name in code or SQL.
-  String.raw` = (?!\w+\.)(?<setting>[\w+/=.~-]*\d[\w+/=.~-]*)(?=\\[rn]|[\r\n])`,
+  // Inside a line of a log or a message, only a value with a digit is told from the next word.
+  String.raw`(?::|\] =>) (?:(?:Bearer|Basic|Token) )?(?<prose>[\w+/=.~@!#$%^*-]*\d[\w+/=.~@!#$%^*-]*)`,
+  String.raw`(?<=pass|password|secret|token|key)(?: is)? (?:\\?["'])?(?<spoken>[\w+/=~-]{8,}(?:\.[\w+/=~-]+){0,4})`,
 ];
 const NAMED = new RegExp(`(?<ending>${SECRET_ENDING})(?:${VALUE_FORMS.join('|')})`, 'dyi');
 const LIST = /"([\w-]{3,40})s"\s*:\s*\[(\s*"[^[\]{}]{0,8000})\]/dy;
@@ -28,11 +33,17 @@ export const TAG_LEADS = ['<input', '<meta'];
 
 const DECODERS: Partial<Record<string, (written: string) => string>> = {
   element: withoutEntities,
+  attribute: withoutEntities,
   json: fromJson,
   pair: fromJson,
   nested: fromJson,
   form: fromForm,
 };
+
+/** Whether what follows a name in a sentence cannot be its next word, nor a name such as `sha256`. */
+const isJumbled = (name: string, value: string): boolean =>
+  looksRandom(value) ||
+  (/pass/i.test(name) && /^[a-z]+\d+[a-z][a-z\d]*$/i.test(value) && !/^(?:argon|pbkdf|base|sha|md)\d/i.test(value));
 
 /** The secrets that follow their names. */
 export function named(text: string, starts: readonly number[]): FoundSecret[] {
@@ -49,7 +60,7 @@ export function named(text: string, starts: readonly number[]): FoundSecret[] {
     // The word in a class or a link is no element's name.
     const misplaced =
       form === 'element' && !/<(?:[\w.-]+:)?[\w-]*$/.test(text.slice(Math.max(0, match.index - 60), match.index));
-    const isNamed = !misplaced && isSecretName(name);
+    const isNamed = !misplaced && isSecretName(name) && (form !== 'spoken' || isJumbled(name, value));
     patience -= written.length;
     if ((isNamed && isSecretValue(name, value)) || (form === 'form' && patience < 0 && written.length > 1000))
       found.push({ start, end, name, value, ...(form === 'bare' ? { bare: true } : {}) });
@@ -107,7 +118,7 @@ export function inTypedForm(text: string): FoundSecret[] {
   if (!TYPED_FORM.test(text)) return [];
   return [...text.matchAll(/(?<=^|&)([\w.[\]-]{1,60})=([^&\s]+ [^&]*)/g)].flatMap(
     ({ 0: pair, 1: name = '', 2: value = '', index }) =>
-      /pass|pw/i.test(name) && isSecretName(name) && isSecretValue(name, value)
+      /pass|pw/i.test(name) && /[a-z]/.test(name) && isSecretName(name) && isSecretValue(name, value)
         ? [{ start: index + name.length + 1, end: index + pair.length, name, value }]
         : [],
   );

@@ -1,7 +1,7 @@
 import { secretNameOf } from '../http/template.js';
 import { percentDecode, percentEncode, type Span } from '../support/text.js';
 import { ANONYMOUS, type Header, type HttpRequest, INVALID } from '../vocabulary/flow.js';
-import { findHeaderSecrets, SCHEME } from './in-headers.js';
+import { findHeaderSecrets, SCHEME, SESSION_WORD } from './in-headers.js';
 import { isSecretName } from './secret-names.js';
 
 /** Where a request says who sends it. The span lies in the URL, or in the value of the header at `index`. */
@@ -16,8 +16,10 @@ export interface Credential extends Span {
 
 const IN_QUERY =
   /(?<=[?&])((?:access|auth|id)[-_]?token|api[-_]?key|jwt|(?:key|token)(?==(?:\{\{\$secret |[\w.%-]{16})))=((?:\{\{[^{}]+\}\}|[^&])+)/gi;
-const IN_COOKIE =
-  /(?<=^|;\s{0,8})(?=[^=;\s]*=[^;])([^=;\s]*(?:sess|sid|token|auth|jwt|login|remember)[^=;\s]*)=([^;]+)/gi;
+const IN_COOKIE = new RegExp(
+  String.raw`(?<=^|;\s{0,8})(?=[^=;\s]*=[^;])([^=;\s]*(?:${SESSION_WORD})[^=;\s]*)=([^;]+)`,
+  'gi',
+);
 /** Secrets that prove something about one request, and name nobody. */
 const NAMES_NOBODY = /[cx]srf|forgery|verification|sig(?:nature)?(?:-\d+)?$|otp$|^proxy-|captcha/i;
 

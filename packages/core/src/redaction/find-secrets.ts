@@ -5,6 +5,7 @@ import { inLists, inTags, inTypedForm, inVariables, named, TAG_LEADS } from './b
 import { SHAPE_LEADS, shaped } from './by-shape.js';
 import { layersOf } from './escapes.js';
 import { inArguments, LOGIN_LEADS } from './in-arguments.js';
+import { inLines } from './in-lines.js';
 import { inStatement } from './in-statements.js';
 import { Leads } from './leads.js';
 import { matchesAt } from './matches.js';
@@ -40,7 +41,8 @@ const LONGEST_NAME = 40;
 function wordStart(text: string, at: number): number {
   let start = at;
   while (start > at - LONGEST_NAME && /[\w.-]/.test(text[start - 1] ?? '')) start--;
-  return start;
+  // The rest of an escape, such as that of a line end inside JSON, is no part of the name.
+  return start < at && text[start - 1] === '\\' ? start + 1 : start;
 }
 
 const merged = (one: number[], other: number[]): number[] =>
@@ -72,6 +74,7 @@ function inPlain(text: string, starts: Starts | undefined): FoundSecret[] {
     ...inStatement(text),
     ...inSettings(text),
     ...named(text, starts.endings),
+    ...inLines(text, starts.words),
     ...inTypedForm(text),
     ...inTags(text, starts.tags),
     ...shaped(text, starts.shapes),

@@ -15,12 +15,17 @@ import { isSecretName } from './secret-names.js';
 export type Asking = Pick<Case, 'request' | 'makes'>;
 
 const ISSUING_PATH =
-  /(?:log[-_]?in|sign[-_]?in|auth(?:enticate|orizations?)?|sessions?|tokens?|keys?|credentials?)\/?$/i;
-const ISSUED_FIELD = /^(?:key|value|sha\d*|hash|ticket|access|refresh|bearer)$/i;
+  /(?:^|[^a-z]|api|user|access|o(?=auth))(?:(?<login>log[-_]?in|sign[-_]?in|auth(?:enticate|orizations?)?|tokens?)|sessions?|keys?|credentials?)\/?$/i;
+const ISSUED_FIELD = /^(?:key|value|ticket|access|refresh|bearer)$/i;
+/** Some services call a token so. Of a key or a session it is a fingerprint, which follows from the data and must be compared. */
+const ISSUED_AT_LOGIN = /^(?:sha1|hash)$/i;
 const SHORTEST_ISSUED = 20;
+/** A shorter value under a secret's name, as in `"auth": "password"`, is not the token. */
+const SHORTEST_NAMED = 12;
 
 /** Looks like a token to every pattern, and needs no escapes. */
-const standIn = (index: number): string => `Zq7Kd2Lm4Np6Rt8v${index}Xw`;
+const STAND_IN = 'Zq7Kd2Lm4Np6Rt8v';
+const standIn = (index: number): string => `${STAND_IN}${index}Xw`;
 
 /** The made values that a request sends where a value that was written out would be a secret. */
 function sentAsSecrets({ request }: Asking): string[] {
@@ -29,6 +34,7 @@ function sentAsSecrets({ request }: Asking): string[] {
   const filled = fillRequest({ ...request, packing: undefined }, (name) => standIn(names.indexOf(name))) as HttpRequest;
   const secrets = new Set<string>();
   mapRequest(filled, (text, _, header) => {
+    if (!text.includes(STAND_IN)) return text;
     // What a path holds after `/confirm/`, say, is as often an id.
     for (const { name, value } of secretsIn(text, header)) if (name !== 'path-token') secrets.add(value);
     return text;
@@ -40,14 +46,18 @@ const mayIssue = ({ method, url }: HttpRequest): boolean =>
   (method === 'POST' || method === 'PUT') && ISSUING_PATH.test(pathOf(url));
 
 /** The token in a login's answer, where no field is named as one. */
-function issuedIn(view: View, { body = '' }: HttpRequest): string[] {
+function issuedIn(view: View, { url, body = '' }: HttpRequest): string[] {
   if (view.body.format !== 'json') return [];
+  const isLogin = ISSUING_PATH.exec(pathOf(url))?.groups?.login !== undefined;
   const values: string[] = [];
   let isNamed = false;
   eachText(view.body.value, (text, path) => {
-    isNamed ||= text !== '' && isSecretName(fieldName(path));
+    const name = fieldName(path);
+    isNamed ||= isSecretName(name) && !/[cx]srf/i.test(name) && text.length >= SHORTEST_NAMED;
     const isToken = text.length >= SHORTEST_ISSUED && formatOf(text) !== 'text' && !body.includes(text);
-    if (isToken && ISSUED_FIELD.test(fieldName(path))) values.push(text);
+    // Deeper down, a hash is that of an avatar or the like.
+    const isOwnHash = isLogin && path.length === 1 && ISSUED_AT_LOGIN.test(name);
+    if (isToken && (ISSUED_FIELD.test(name) || isOwnHash)) values.push(text);
   });
   return isNamed ? [] : values;
 }

@@ -2,11 +2,15 @@ import { disjoint, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
 import { type FoundSecret, findSecrets } from './find-secrets.js';
 import { besidePlaceholders } from './placeholders.js';
-import { isMessage, isSecretName, isSecretValue } from './secret-names.js';
+import { isMessage, isOpenKey, isSecretName, isSecretValue } from './secret-names.js';
 import { isWords } from './words.js';
 
 /** What comes before the credential in a header, such as `Bearer `. */
 export const SCHEME = /^[A-Za-z][\w-]{2,20} +(?=\S)/;
+
+/** The pattern of the words that make a cookie a credential. `author` and `sidebar` only begin like them. */
+export const SESSION_WORD = 'sess|sid(?!e)|token|auth(?!or(?!i[sz]))|jwt|login|remember';
+const SECRET_COOKIE = new RegExp(`${SESSION_WORD}|[cx]srf|ident|key|secret|pass`, 'i');
 
 /** Where to go after the login, say. As a secret, it would take that path out of every request and page. */
 const isPlainAddress = (text: string): boolean =>
@@ -19,7 +23,7 @@ function inCookies(value: string, onlyFirst: boolean): FoundSecret[] {
     const plain = percentDecode(text);
     if (isPlainAddress(plain)) return [];
     const telling =
-      /sess|sid|token|auth|jwt|[cx]srf|remember|login|ident|key|secret|pass/i.test(name) ||
+      SECRET_COOKIE.test(name) ||
       // Escapes make words look jumbled.
       (looksRandom(text) && (plain === text || !isWords(plain))) ||
       text.length >= 32;
@@ -36,15 +40,13 @@ function randomItems(list: string): FoundSecret[] {
 /** Nearly every message has these, and they hold no secret. */
 const HARMLESS = new Set(['date', 'content-length', 'content-type', 'connection', 'keep-alive', 'accept', 'host']);
 
-const PLAIN_KEY = /idempoten|websocket|cache|surrogate|partition|routing|shard|public|request|dedup|object|row|sort/;
-
 /** The secrets in a header's value. `name` is in lower case. */
 export function findHeaderSecrets(name: string, value: string): FoundSecret[] {
   if (HARMLESS.has(name)) return [];
   if (name === 'cookie' || name === 'set-cookie') return inCookies(value, name === 'set-cookie');
   // A browser's WebSocket can set no other header, so tokens travel in this one.
   if (name === 'sec-websocket-protocol') return randomItems(value);
-  const isKey = name.endsWith('-key') && !PLAIN_KEY.test(name) && looksRandom(value);
+  const isKey = name.endsWith('-key') && !isOpenKey(name) && looksRandom(value);
   if (!isSecretName(name) && !isKey) return findSecrets(value);
   const start = SCHEME.exec(value)?.[0].length ?? 0;
   const secret = value.slice(start);

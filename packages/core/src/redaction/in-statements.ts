@@ -19,6 +19,8 @@ const JUMBLED = /^(?=.*[a-z])(?=.*[\d!#$%&*+=?@^~])\S{6,}$/i;
 /** A time, a UUID, an email address, a URL, or JSON. */
 const PLAIN_DATA = /^\d{4}-\d\d-\d\d|^[\da-f]{8}(?:-[\da-f]{4}){3}-|^[\w.+-]+@[\w-]+\.[a-z.]{2,}$|^https?:|^[[{]/i;
 
+const ACCOUNTS = /(?:user|account|login|member|admin|customer|employee)s?$/i;
+
 /** Where a string's content stands in the statement. */
 function contentOf({ text, start }: SqlToken): [start: number, end: number] {
   const opening = /^(?:\$[^$]*\$|\w?['"])/.exec(text)?.[0] ?? '';
@@ -68,8 +70,12 @@ function* inserted(tokens: Tokens, given: Given): Generator<Named> {
 function* insertedUnlisted(tokens: Tokens, given: Given): Generator<Named> {
   for (const { table, values } of unlistedRows(tokens)) {
     let name = [table.replace(/s$/i, '')].find(isSecretName);
+    // An account's first text is its name, and any word after that may be its password.
+    const words = ACCOUNTS.test(table) ? values.flat().filter((it) => /[a-z]/i.test(given.get(it)?.value ?? '')) : [];
+    const afterName = new Set(words.slice(1));
     for (const token of values.flat()) {
       const text = given.get(token)?.value ?? '';
+      if (afterName.has(token) && /^\S{4,}$/.test(text) && !PLAIN_DATA.test(text)) yield ['password', [token]];
       if (settingName(text) && !/\d/.test(text)) name = settingName(text);
       else if (JUMBLED.test(text) && !PLAIN_DATA.test(text)) yield [name ?? 'secret', [token]];
       else if (/[a-z]/i.test(text) && !/^\d{4}-\d\d-\d\d/.test(text)) yield [name, [token]];

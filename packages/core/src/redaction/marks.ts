@@ -5,6 +5,7 @@ import { looksRandom, looksWorded } from '../tokens/random.js';
 import type { Observation } from '../vocabulary/observation.js';
 import { textsOf } from './answer-texts.js';
 import { CLAIMS, claimsOf } from './claims.js';
+import { isPhrase } from './words.js';
 
 /** What stands in an answer for a secret begins with this. */
 export const MARK = 'REDACTED-';
@@ -27,10 +28,11 @@ export const keyIdOf = (key: string): string => digest(`key ${key}`, 8);
 export const keyedDigest = (key: string, value: string): string =>
   createHmac('sha256', key).update(value).digest('hex').slice(0, 16);
 
+/** Only a `text` is never taken on its looks for a value that each side makes anew. */
 export function formatOf(value: string): string {
   const exact = (['uuid', 'jwt'] as const).find((kind) => isKind(kind, value));
   if (exact) return exact;
-  if (value.length < 16 || /[\s@]/.test(value) || looksWorded(value)) return 'text';
+  if (value.length < 16 || /[\s@]/.test(value) || looksWorded(value) || isPhrase(value)) return 'text';
   return isKind('hex', value) ? 'hex' : 'token';
 }
 

@@ -3,6 +3,7 @@ import { unpacked } from '../http/packing.js';
 import { type Context, mapRequest, secretNamesIn, secretPlaceholder } from '../http/template.js';
 import { disjoint, type Span, splice } from '../support/text.js';
 import type { HttpRequest, Secrets } from '../vocabulary/flow.js';
+import { whyTooMuch } from '../vocabulary/limits.js';
 import { headerOf } from '../vocabulary/observation.js';
 import { type Echo, Echoes } from './echoes.js';
 import { layersOf } from './escapes.js';
@@ -18,6 +19,16 @@ import { readIn } from './written.js';
 
 /** What has been dealt with already. */
 const DONE = /\{\{[^{}]+\}\}|REDACTED-[\w-]+/g;
+
+/** A text that is too much to search may hold a secret anywhere, so all of it is taken for one. */
+function foundIn(text: string, find: (text: string) => FoundSecret[] = findSecrets): FoundSecret[] {
+  try {
+    return find(text);
+  } catch (error) {
+    whyTooMuch(error);
+    return aroundPlaceholders('body', text);
+  }
+}
 
 /** The half of a `Redactor` that takes the secrets out of a flow's requests, and knows them from then on. */
 export class RequestRedactor {
@@ -82,7 +93,7 @@ export class RequestRedactor {
   /** Learns the secrets that a body in a plugin's format holds, since an answer may repeat them. */
   private noticeInPlugged(request: HttpRequest): void {
     const { json = '' } = pluggedBody(request, this.vault.formats, this.secrets) ?? {};
-    for (const { value, bare } of findSecrets(json)) this.learn(value, bare);
+    for (const { value, bare } of foundIn(json)) this.learn(value, bare);
   }
 
   /** A format has no way back from a value to bytes, so a body in one is a secret as a whole if it holds any, or cannot be read. */
@@ -140,7 +151,7 @@ export class RequestRedactor {
     find: (text: string, header?: string, isUrl?: boolean) => FoundSecret[],
   ): HttpRequest {
     let plain = unpacked(request);
-    const inBody = plain.body === undefined ? [] : find(plain.body);
+    const inBody = plain.body === undefined ? [] : foundIn(plain.body, find);
     const { body = '' } = plain;
     if (inBody.length === 0) plain = request;
     else if (plain.binary && inBody.some(({ start, end }) => !isUtf8(Buffer.from(body.slice(start, end), 'latin1'))))
@@ -174,7 +185,7 @@ export class RequestRedactor {
       const scope = places.for(request);
       const holdsSecret = (json: string): boolean =>
         [
-          findSecrets(json),
+          foundIn(json),
           scope?.inBody(json, 'application/json'),
           this.echoesIn(json, [...this.sources(true), hinted]),
         ].some((found) => found?.length);
@@ -224,7 +235,7 @@ export class RequestRedactor {
         name: it.mark.slice(MARK.length),
       })),
       ...placed.map((it) => ({ ...it, start: it.start + shift, end: it.end + shift })),
-      ...findSecrets(text),
+      ...foundIn(text),
     ];
     return splice(text, disjoint<Omit<FoundSecret, 'bare'>>(found), ({ name, value }) =>
       secretPlaceholder(this.names.get(value) ?? freeSecretName(name.replace(/-[\da-f]{16}.*/, ''), {})),
