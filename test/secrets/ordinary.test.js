@@ -21,11 +21,11 @@ test.for(WITH_SECRET)('all of the secret in %j is hidden, and a change of it is 
 });
 
 test('ordinary data stays readable', async () => {
-  const { url, seen } = await serve(({ path }) => reply('text/x-sample', WITHOUT_SECRET[path.slice(2)]));
+  const { url } = await serve(({ path }) => reply('text/x-sample', WITHOUT_SECRET[path.slice(2)]));
   const cookie = 'Cookie: author=annsmith1; sidebar=collapsed\n';
   const repo = project({ 'cases.http': reads(...WITHOUT_SECRET.map((_, index) => `n${index}`)) + cookie });
   await record({ cwd: repo.dir, a: url, inputs: ['cases.http'] });
-  expect(seen.at(-1).headers.cookie).toBeDefined();
+  expect(repo.everything('golden')).toContain('sidebar=collapsed');
   expect(repo.everything('golden').match(/.*(?:REDACTED|\$secret).*/g)).toBeNull();
 });
 

@@ -105,6 +105,7 @@ function judgeRaw(raw: Observation[], origins: OwnOrigins[], asked: HttpRequest,
   const redactor = new Redactor(setup.vault.inner());
   const [request = asked] = redactor.requests([asked]);
   const decoded = raw.map((it) => (it.kind === 'answer' ? decode(it) : it));
+  redactor.noticeHandedOut([{ request }], () => decoded);
   const plain = decoded.map((it, index) => (it.kind === 'answer' ? (origins[index] as OwnOrigins).replaceIn(it) : it));
   const { passesIdentical } = setup.rules.for(setup.endpoints.of(request).name);
   const mayGlance = raw.length === 2 && passesIdentical && !setup.vault.places.for(request);

@@ -97,7 +97,7 @@ const SHAPES: Shape[] = [
   {
     name: 'code',
     leads: ['code='],
-    pattern: String.raw`(?<=^|[?&#]|&amp;|\\u0026)code=(${OAUTH_CODE})`,
+    pattern: String.raw`(?<=^|["?&#]|&amp;|\\u0026)code=(${OAUTH_CODE})`,
     counts: (value) => isNoPhrase(percentDecode(value)),
   },
   {
