@@ -89,7 +89,7 @@ function command([name]) {
   const common = found.options.filter(isCommon).map(({ long }) => quoted(long));
   const usage = `equiv ${name} ${found.usage().replace('[options]', '')}`.replace(/ +/g, ' ').trim();
   return [
-    `${quoted(usage)}: ${found.description()}.`,
+    `${quoted(usage)}: ${found.description().replace(/(?<!\?)$/, '.')}`,
     own.length > 0 && flagsTable(own),
     common.length > 0 && `Common flags: ${common.join(', ')}.`,
   ]

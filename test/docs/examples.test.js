@@ -13,8 +13,8 @@ import { teaService } from '../support/tea-service.js';
 
 const TOP_KEYS = settingsOf().map(({ key }) => key);
 const RUN_HERE = ['docs/library.md', 'docs/plugins.md', 'docs/msw.md'];
-/** test/vitest runs the first. The other holds a script for Postman. */
-const NOT_RUN_HERE = ['docs/matchers.md', 'docs/written-requests.md'];
+/** It holds a script for Postman. */
+const NOT_RUN_HERE = ['docs/written-requests.md'];
 
 /** Gives, with its page, each text that `find` takes from the manual. */
 function gathered(find) {
@@ -62,7 +62,10 @@ test.for(gathered((page) => jsonIn(page).flatMap(configOf)))('%s shows a sound c
 );
 
 const isPluginSetup = (code) => code.includes("from 'equiv/vitest'");
-const codeIn = (page) => ([...RUN_HERE, ...NOT_RUN_HERE].includes(page) ? [] : blocksIn(page, 'js', 'ts'));
+/** test/vitest runs the example that is a test file. */
+const isTestFile = (code) => code.includes("from 'vitest'");
+const codeIn = (page) =>
+  [...RUN_HERE, ...NOT_RUN_HERE].includes(page) ? [] : blocksIn(page, 'js', 'ts').filter((code) => !isTestFile(code));
 
 test.for(gathered((page) => codeIn(page).filter((code) => !isPluginSetup(code))))(
   'the code in %s is a config, or some keys of one, that loads (%$)',

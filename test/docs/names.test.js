@@ -8,9 +8,10 @@ import { ROOT } from '../support/project.js';
 
 /** By page: the flags and functions of other programs that it names. */
 const FOREIGN = {
+  'README.md': '--allow-git',
   'docs/captured-traffic.md': '--input-raw-track-response',
   'docs/data-exports.md': '--binary-as-hex',
-  'docs/data-schema.md': 'now()',
+  'docs/data-compared.md': 'now()',
   'docs/library.md': 'close() sample()',
   'docs/secrets.md': '--password',
   'docs/vitest.md': '--shard --retry --bail --changed',

@@ -111,7 +111,7 @@ export const testMatchers = (repoFor) =>
         rules: [{ at: '$.tags', unordered: true }],
       },
       'teas.http': REQUESTS,
-      'docs.test.js': examplesIn('matchers.md')[0],
+      'docs.test.js': examplesIn('vitest.md').at(-1),
       'own.test.js': TESTS,
       'imported.spec.ts': IMPORTED,
       'plain.config.js': "export default { test: { include: ['*.spec.ts'] } };",

@@ -74,7 +74,7 @@ const column = object<ColumnConfig>({
 const table = object<TableConfig>({
   b: nameOnB,
   key: [oneOrMore, 'The columns that identify a row', 'the primary key'],
-  columns: [named(column), 'By their names on A. A text stands for `b`'],
+  columns: [named(column), 'By their names on A. A plain string is short for `b`'],
   where: [
     orText(
       object<Exclude<TableConfig['where'], string>>({
@@ -91,6 +91,6 @@ const table = object<TableConfig>({
 });
 
 export const data = object<DataConfig>({
-  tables: [named(table), 'By their names on A. A text stands for `b`'],
+  tables: [named(table), 'By their names on A. A plain string is short for `b`'],
   lag: [duration, 'How long to wait before differing rows are read again from a live database', '`1s`'],
 });

@@ -130,22 +130,25 @@ export const CONFIG_SCHEMA = object<Config & { $schema: string }>({
   ],
   openapi: [
     { ...spec, type: ['string', 'object', 'array'], items: spec },
-    "The team's OpenAPI file, or a list of them. A text stands for `file`",
+    "The team's OpenAPI file, or a list of them. A plain string is short for `file`",
   ],
   routes: [
     list(orText(route)),
-    'Names endpoints whose ids do not look like ids, and declares reads and groups. A text stands for `route`',
+    'Names endpoints whose ids do not look like ids, and declares reads and groups. A plain string is short for `route`',
   ],
   rules: [list(rule), 'How places are compared'],
   plugins: [
     list(pluginEntry),
-    'Further target kinds, body formats, input readers and reporters. A text stands for `module`',
+    'Further target kinds, body formats, input readers and reporters. A plain string is short for `module`',
   ],
   map: [map, 'How B is meant to differ in shape'],
   data: [data, "What may be transformed on the way from A's database to B's"],
   dependencies: [{ ...byName(dependency), propertyNames }, 'The services that the sides call, by names of your choice'],
   effects: [effects, 'How side effects are watched'],
-  redact: [list(orText(redacted)), 'Places whose values are kept out of all that is stored. A text stands for `at`'],
+  redact: [
+    list(orText(redacted)),
+    'Places whose values are kept out of all that is stored. A plain string is short for `at`',
+  ],
   identities: [
     { ...texts, propertyNames },
     'Names for credentials. Each is given by the name of its secret, or by its value',
@@ -158,7 +161,10 @@ export const CONFIG_SCHEMA = object<Config & { $schema: string }>({
   evidence: [text, 'Where the evidence goes: a folder, or a `postgres://` URL', '`.equiv/evidence`'],
   environment: [text, 'Names where this run takes place, for `gate.environments`'],
   checks: [list(check), 'What a person must check before the gate passes'],
-  priority: [list(priority), 'Cases that run first, and need acceptances of their own. A text stands for `case`'],
+  priority: [
+    list(priority),
+    'Cases that run first, and need acceptances of their own. A plain string is short for `case`',
+  ],
   explore: [explore, 'How `equiv explore` searches'],
   shadow: [shadow, 'What `equiv shadow` compares, and how it listens'],
   gate: [gate, 'What `equiv report` asks for'],
