@@ -28,7 +28,7 @@ export {
 } from './http/wire.js';
 export { type HttpInstance, type HttpTarget, httpTarget } from './http-target.js';
 export { calleeTarget } from './kinds.js';
+export { LaunchError } from './launch-error.js';
 export { Mapping } from './mapping.js';
 export { openOrExplain } from './open.js';
-export { LaunchError } from './process/launch.js';
 export type { Instance, Target } from './target.js';

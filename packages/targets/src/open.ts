@@ -1,5 +1,5 @@
 import { Redactor, UserError } from '#core';
-import { LaunchError } from './process/launch.js';
+import { LaunchError } from './launch-error.js';
 import type { Instance, Target } from './target.js';
 
 /** Opens a target that the run cannot do without. If it does not start, the error shows its output. */

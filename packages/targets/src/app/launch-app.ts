@@ -2,7 +2,8 @@ import { type AppConfig, headerOf, messageOf, type Observation, type TargetConfi
 import { interceptionAmid } from '../effects/intercept/in-process.js';
 import { Host } from '../host/host.js';
 import { Connection } from '../http/connection.js';
-import { LaunchError, type Launched } from '../process/launch.js';
+import { LaunchError } from '../launch-error.js';
+import type { Launched } from '../process/launch.js';
 import type { Surroundings } from '../target.js';
 import { FAULT_HEADER, type Served, serveApp } from './serve-app.js';
 

@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { formatDuration, LIMITS } from '#core';
 import { Chunks } from '../http/chunks.js';
-import { type Reaper, signalGroup, windows } from '../process/reaper.js';
+import { killTree, signalGroup, windows } from '../process/group.js';
+import type { Reaper } from '../process/reaper.js';
 
 export interface RunOptions {
   cwd: string;
@@ -38,7 +39,7 @@ export async function run(
   let failure: string | undefined;
   const end = (why?: string): void => {
     failure ??= why;
-    if (windows) spawn('taskkill', ['/pid', `${pid}`, '/t', '/f']);
+    if (windows) killTree(pid);
     else signalGroup(pid, 'SIGKILL');
     // A process that left the group may still hold the pipes.
     for (const stream of [child.stdout, child.stderr]) stream.destroy();

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { type CellType, formatDuration, type Row } from '#core';
 import { reasonOf } from '../http/errors.js';
-import { LaunchError } from '../process/launch.js';
+import { LaunchError } from '../launch-error.js';
 import type { Result, Session } from './database.js';
 import { Batch, TOO_LARGE } from './rows.js';
 import type { Statement } from './select.js';

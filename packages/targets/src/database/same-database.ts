@@ -1,4 +1,4 @@
-import { LaunchError } from '../process/launch.js';
+import { LaunchError } from '../launch-error.js';
 import type { Database, Snapshot } from './database.js';
 
 /** Whether two addresses lead to one database. One that cannot be reached is left for the run to report. */

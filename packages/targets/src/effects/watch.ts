@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type HttpRequest, messageOf, type Observation, type Reply, UserError } from '#core';
-import { LaunchError } from '../process/launch.js';
+import { LaunchError } from '../launch-error.js';
 import type { CallOptions, Instance, Target } from '../target.js';
 import { observationOf, without } from './observation.js';
 import { lineOfCall, Replies } from './replies.js';

@@ -1,9 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { formatDuration } from '#core';
+import { LaunchError } from '../launch-error.js';
 import { environment } from '../process/environment.js';
-import { LaunchError } from '../process/launch.js';
-import { Reaper, signalGroup, windows } from '../process/reaper.js';
+import { signalGroup, windows } from '../process/group.js';
+import { Reaper } from '../process/reaper.js';
 import type { Surroundings } from '../target.js';
 import type { Aside, Greeting, Order, Result, Task } from './protocol.js';
 

@@ -2,18 +2,8 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration, parseDuration, type TargetConfig } from '#core';
 import { Connection } from '../http/connection.js';
+import { LaunchError } from '../launch-error.js';
 import { runShell, Shell, type ShellOptions } from './shell.js';
-
-/** A target could not be started or reset. */
-export class LaunchError extends Error {
-  constructor(
-    message: string,
-    /** The end of what its command printed. */
-    readonly output = '',
-  ) {
-    super(message);
-  }
-}
 
 export interface Launched {
   connection: Connection;

@@ -1,14 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-
-export const windows = process.platform === 'win32';
-
-export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-pid, signal);
-  } catch {
-    return false;
-  }
-}
+import { windows } from './group.js';
 
 /**
  * Each line on standard input lists the groups that are alive. The input closes however equiv ends, SIGKILL included.

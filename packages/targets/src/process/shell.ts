@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Reaper, signalGroup, windows } from './reaper.js';
+import { killTree, signalGroup, windows } from './group.js';
+import { Reaper } from './reaper.js';
 
 const KEPT_OUTPUT = 4000;
 const GRACE_MS = 3000;
@@ -57,7 +58,7 @@ export class Shell {
 
   async stop(): Promise<void> {
     const { pid } = this.child;
-    if (pid && windows) await once(spawn('taskkill', ['/pid', `${pid}`, '/t', '/f']), 'exit');
+    if (pid && windows) await once(killTree(pid), 'exit');
     else if (pid && signalGroup(pid, 'SIGTERM')) {
       // Its pipes close when the last process that shares them has gone.
       const closed = this.child.stdout?.closed || once(this.child, 'close');

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type Column, distinct, groupBy, messageOf, type Table, UserError } from '#core';
-import { LaunchError } from '../../process/launch.js';
+import { LaunchError } from '../../launch-error.js';
 import type { Database, Snapshot } from '../database.js';
 import { surveyCsv } from './csv-file.js';
 import { type ExportFile, filesIn, stampOf } from './files.js';

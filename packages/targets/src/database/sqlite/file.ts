@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import { type Cell, driver, messageOf, type Row, UserError } from '#core';
-import { LaunchError } from '../../process/launch.js';
+import { LaunchError } from '../../launch-error.js';
 import { integerCell } from '../rows.js';
 import type { Statement } from '../select.js';
 

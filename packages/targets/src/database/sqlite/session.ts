@@ -1,7 +1,8 @@
 import { fork } from 'node:child_process';
 import pLimit from 'p-limit';
 import { droppedError, reasonOf } from '../../http/errors.js';
-import { Reaper, windows } from '../../process/reaper.js';
+import { windows } from '../../process/group.js';
+import { Reaper } from '../../process/reaper.js';
 import { timedOut } from '../connection.js';
 import type { Session } from '../database.js';
 import { openFile, type SqliteFile } from './file.js';
