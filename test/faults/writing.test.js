@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, renameSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { record, recordTraffic, test as run } from 'equiv';
@@ -83,6 +83,22 @@ test('a killed accept, sign or freeze leaves nothing behind, and holds up no one
     expect(repo.everything('golden')).toBe(before);
     expect((await repo.run(args)).code).toBe(0);
   }
+});
+
+test.for([
+  ['report --html out.html', 'out.html'],
+  ['inventory --out out.md', 'out.md'],
+  ['plan --out out.md', 'out.md'],
+])('a killed %s leaves no half-written file, and a later one clears its temporary file', async ([command, name]) => {
+  const { repo } = await shop();
+  await record({ cwd: repo.dir });
+  repo.write('mine.tmp', '');
+  const named = (pattern) => filesIn(repo, '.').filter((it) => pattern.test(it));
+  expect((await repo.run(command.split(' '), signalAt(name))).signal).toBe('SIGKILL');
+  expect(named(/^out\./)).toEqual([expect.stringMatching(/\.tmp$/)]);
+  for (const it of named(/\.tmp$/)) utimesSync(join(repo.dir, it), 0, 0);
+  await repo.run(command.split(' '));
+  expect(named(/^out\.|\.tmp$/)).toEqual(['mine.tmp', name]);
 });
 
 test('a golden that is written anew keeps its mode, and a link to it stays one', async () => {

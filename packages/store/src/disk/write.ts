@@ -5,6 +5,7 @@ import {
   constants,
   existsSync,
   mkdirSync,
+  readdirSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -12,7 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf, UserError } from '#core';
 import { shown } from '../files.js';
 
@@ -55,7 +56,26 @@ export function needWritable(folder: string): void {
 /** The file that a write to a path is to replace. A link stays a link. */
 export const behindLinks = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
-const besides = (path: string): string => `${path}.${Math.random().toString(36).slice(2)}.tmp`;
+const TEMPORARY = /\.equiv-[a-z\d]+\.tmp$/;
+/** No write takes so long, so an older temporary file is that of a run which was killed. */
+const ABANDONED_MS = 600_000;
+const swept = new Set<string>();
+
+function sweep(folder: string): void {
+  swept.add(folder);
+  try {
+    for (const name of readdirSync(folder).filter((it) => TEMPORARY.test(it)))
+      if (Date.now() - statSync(join(folder, name)).mtimeMs > ABANDONED_MS) rmSync(join(folder, name));
+  } catch {
+    // Another run may be sweeping too, and a folder that cannot be used fails the write itself.
+  }
+}
+
+/** A name for a temporary file beside a path. */
+function besides(path: string): string {
+  if (!swept.has(dirname(path))) sweep(dirname(path));
+  return `${path}.equiv-${Math.random().toString(36).slice(2)}.tmp`;
+}
 
 /** Writes at `path` the file that is to take the place of `old`, with its owner and, unless one is given, its mode. */
 export function writeSuccessor(path: string, old: string, content: string | Buffer, mode?: number): void {
