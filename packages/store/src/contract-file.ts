@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Contract, type Responses, sumOf, UserError } from '#core';
 import type { Draft } from './disk/change.js';
-import { checkFormat, parseJsonFile, readText, shown } from './files.js';
+import { readDocument, shown } from './files.js';
 import { OneLine, printJson } from './golden/print.js';
 
 const FORMAT = 1;
@@ -26,10 +25,9 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
 /** Undefined where there is no file. Throws where it is damaged. */
 export function readContract(goldenFolder: string): FrozenContract | undefined {
   const path = contractPath(goldenFolder);
-  if (!existsSync(path)) return undefined;
-  const document = parseJsonFile(readText(path), path);
-  checkFormat(document, FORMAT, path);
-  const { goldens, endpoints, openapi } = document as Record<string, unknown>;
+  const document = readDocument(path, FORMAT);
+  if (!document) return undefined;
+  const { goldens, endpoints, openapi } = document;
   if (!isObject(goldens) || !isObject(endpoints))
     throw new UserError('the file lacks its "goldens" or its "endpoints"', { place: shown(path) });
   const contract = new Map<string, Responses>();

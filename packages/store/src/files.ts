@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { ParseError } from 'jsonc-parser';
 import { jsonc, lineAt, messageOf, textOfFile, UserError, withinLimits } from '#core';
@@ -54,6 +54,14 @@ export function checkFormat(document: unknown, known: number, path: string): voi
     place,
     detail: 'Upgrade equiv',
   });
+}
+
+/** A stored JSON document of a known format, or undefined where there is no file. */
+export function readDocument<Document = Record<string, unknown>>(path: string, format: number): Document | undefined {
+  if (!existsSync(path)) return undefined;
+  const document = parseJsonFile(readText(path), path);
+  checkFormat(document, format, path);
+  return document as Document;
 }
 
 export const localFolder = (root: string): string => join(root, '.equiv');

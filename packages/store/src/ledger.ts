@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Acceptance, UserError } from '#core';
 import type { Draft } from './disk/change.js';
-import { checkFormat, parseJsonFile, readText, shown } from './files.js';
+import { readDocument, shown } from './files.js';
 
 const FORMAT = 1;
 
@@ -27,9 +26,8 @@ function faultOf(entry: Acceptance | null): string | undefined {
 
 export function readLedger(goldenFolder: string): Acceptance[] {
   const path = ledgerPath(goldenFolder);
-  if (!existsSync(path)) return [];
-  const document = parseJsonFile(readText(path), path) as { accepted?: Acceptance[] };
-  checkFormat(document, FORMAT, path);
+  const document = readDocument<{ accepted?: Acceptance[] }>(path, FORMAT);
+  if (!document) return [];
   if (!Array.isArray(document.accepted))
     throw new UserError('the file lacks its "accepted" list', { place: shown(path) });
   for (const [index, entry] of document.accepted.entries()) {

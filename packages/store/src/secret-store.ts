@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Secrets, UserError } from '#core';
 import { change, type Draft } from './disk/change.js';
-import { checkFormat, localFolder, parseJsonFile, readText } from './files.js';
+import { localFolder, readDocument, readText } from './files.js';
 
 const FORMAT = 1;
 const PRIVATE = 0o600;
@@ -27,9 +27,7 @@ export class SecretStore {
   }
 
   private read(): Stored {
-    const document = existsSync(this.path) ? parseJsonFile(readText(this.path), this.path) : { format: FORMAT };
-    checkFormat(document, FORMAT, this.path);
-    return { flows: {}, ...(document as object) };
+    return { flows: {}, ...readDocument<Partial<Stored>>(this.path, FORMAT) };
   }
 
   private get stored(): Stored {

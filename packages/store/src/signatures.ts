@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '#core';
 import type { Draft } from './disk/change.js';
-import { checkFormat, isDeviceName, parseJsonFile, readText, shown } from './files.js';
+import { isDeviceName, readDocument, shown } from './files.js';
 
 const FORMAT = 1;
 
@@ -25,9 +24,8 @@ const pathOf = (goldenFolder: string, check: string): string =>
 
 export function readSignature(goldenFolder: string, check: string): Signature | undefined {
   const path = pathOf(goldenFolder, check);
-  if (!existsSync(path)) return undefined;
-  const document = parseJsonFile(readText(path), path) as Signature & { format: number };
-  checkFormat(document, FORMAT, path);
+  const document = readDocument<Signature & { format: number }>(path, FORMAT);
+  if (!document) return undefined;
   const { format, ...signature } = document;
   const lacking = (['check', 'by', 'time', 'behaviour', 'protocol'] as const).find(
     (key) => typeof signature[key] !== 'string' || signature[key].trim() === '',

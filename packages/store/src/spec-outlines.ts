@@ -1,10 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { digest, UserError } from '#core';
-import { writeText } from './disk/write.js';
-import { localFolder, makeLocalFolder } from './files.js';
+import { digest } from '#core';
+import { CacheFile } from './cache-file.js';
 
-const FORMAT = 1;
 /** Below this many bytes, an OpenAPI file is parsed about as quickly as its outline. */
 const WORTH_KEEPING = 256 * 1024;
 
@@ -24,22 +21,12 @@ export class SpecOutlines {
   constructor(private readonly root: string) {}
 
   of(file: string, basePath: string | undefined, read: () => SpecOutline): SpecOutline {
-    const path = join(localFolder(this.root), 'openapi', `${digest(`${file} ${basePath}`)}.json`);
-    try {
-      const { format, stamp, outline } = JSON.parse(readFileSync(path, 'utf8'));
-      if (format === FORMAT && stamp === stampOf(outline.files)) return outline;
-    } catch {
-      // One that is absent or damaged is made anew.
-    }
+    const cache = new CacheFile<SpecOutline>(this.root, `openapi/${digest(`${file} ${basePath}`)}`);
+    const kept = cache.read(({ files }) => stampOf(files));
+    if (kept) return kept;
     const outline = read();
-    if (outline.files.reduce((bytes, name) => bytes + statSync(name).size, 0) < WORTH_KEEPING) return outline;
-    try {
-      makeLocalFolder(this.root);
-      writeText(path, JSON.stringify({ format: FORMAT, stamp: stampOf(outline.files), outline }));
-    } catch (error) {
-      // A folder that cannot be written costs only time.
-      if (!(error instanceof UserError || 'code' in (error as Error))) throw error;
-    }
+    const size = outline.files.reduce((bytes, name) => bytes + statSync(name).size, 0);
+    if (size >= WORTH_KEEPING) cache.write(outline, stampOf(outline.files));
     return outline;
   }
 }
