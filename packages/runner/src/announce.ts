@@ -27,7 +27,7 @@ export interface RunSetup extends Setup {
   ledger: Ledger;
   /** Whether A has `start` or `reset`. */
   restartsA?: boolean;
-  /** The file or folder of a golden, as the user would name it. */
+  /** The file or folder of a golden that no input file stands behind, as the user would name it. */
   pathOf?(source: string): string | undefined;
   /** Set where the flows are the goldens' own. */
   contract?: ContractChecker;
@@ -82,8 +82,8 @@ function wordingNote(events: readonly CaseEvent[]): string {
 }
 
 /** Traffic has no input file, so its golden has to be named. */
-function howToAskTwice(ofTraffic: readonly string[], { restartsA, pathOf }: RunSetup): string {
-  const paths = ofTraffic.flatMap((source) => pathOf?.(source) ?? []).map(shellWord);
+function howToAskTwice(sources: readonly string[], { restartsA, pathOf }: RunSetup): string {
+  const paths = sources.flatMap((source) => pathOf?.(source) ?? []).map(shellWord);
   return `${restartsA ? '' : 'give A "start" or "reset" and '}run: ${['equiv record', ...paths].join(' ')}`;
 }
 
@@ -120,7 +120,7 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
   const { report, rules, ledger } = setup;
   let unreached = false;
   const guessed: string[] = [];
-  const ofTraffic = new Set<string>();
+  const sources = new Set<string>();
   const reworded: CaseEvent[] = [];
   for (const { golden, judged, selected } of flows) {
     for (const [index, item] of judged.entries()) {
@@ -132,7 +132,7 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
       unreached ||= item.b.kind !== 'answer' || event.open.some(({ kind }) => kind === 'status');
       if (item.step.once && event.open.some(mayBeRandom)) {
         guessed.push(event.name);
-        if (item.step.client !== undefined) ofTraffic.add(golden.source);
+        sources.add(golden.source);
       }
       if (event.judgement.wording && event.open.length === 0) reworded.push(event);
     }
@@ -140,7 +140,7 @@ export function announce(flows: readonly (Selected & { judged: Judged[] })[], se
   const doubt = refusalsIn(setup.amid?.map((golden) => ({ golden })) ?? flows, setup);
   if (doubt) report({ type: 'notice', doubt: true, message: doubt });
   if (guessed.length > 0) {
-    const message = `A got each write once, so equiv could not see whether it makes the values in ${listed(guessed)} anew each time. If it does, write a "format" rule, or ${howToAskTwice([...ofTraffic], setup)}`;
+    const message = `A got each write once, so equiv could not see whether it makes the values in ${listed(guessed)} anew each time. If it does, write a "format" rule, or ${howToAskTwice([...sources], setup)}`;
     report({ type: 'notice', message });
   }
   if (reworded.length > 0) report({ type: 'notice', message: wordingNote(reworded) });

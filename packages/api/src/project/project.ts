@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import {
   type ApiSpec,
@@ -14,6 +15,7 @@ import {
   type Rule,
   RuleSet,
   type Side,
+  splitSource,
   UserError,
   Vault,
   type Verdict,
@@ -206,7 +208,7 @@ export class Project {
       restartsA: Boolean(a?.start ?? a?.reset),
       pathOf: (source) => {
         const stored = this.goldens.of(source);
-        return stored && shown(stored.path);
+        return stored && !existsSync(resolve(this.root, splitSource(source).input)) ? shown(stored.path) : undefined;
       },
       report,
     };
