@@ -4,7 +4,6 @@ import type { Censor } from './censor.js';
 
 /** Past so many made values in one exchange, looking at each would take as long as redacting it. */
 const MOST_TOKENS = 20;
-const NAMES_A_SECRET = /eyJ|k_|gh._|github_|xox|AKIA|AIza/;
 
 const signatureOf = ({ differences, masked }: Judgement): string =>
   JSON.stringify([
@@ -26,7 +25,7 @@ export function mayBeSecret(tokens: readonly string[], request: HttpRequest, oth
     censor.knows(token);
   return (
     tokens.length > MOST_TOKENS ||
-    tokens.some((it) => (NAMES_A_SECRET.test(it) && findSecrets(it).length > 0) || isEcho(it))
+    tokens.some((it) => findSecrets(it).length > 0 || isEcho(it))
   );
 }
 
