@@ -9,8 +9,7 @@ const inJson = (sample) => JSON.stringify({ stdin: sample });
 
 test.for(WITH_SECRET)('all of the secret in %j is hidden, and a change of it is a finding', async (sample) => {
   const secret = /«(.*)»/s.exec(sample)[1];
-  // JSON inside JSON has tests of its own.
-  for (const body of /^[{<]/.test(sample) ? [sample] : [sample, inJson(sample)]) {
+  for (const body of [sample, inJson(sample)]) {
     const changed = body.replace(/([a-z])([^a-z]*»)/, (_, last, rest) => (last === 'q' ? 'r' : 'q') + rest);
     const result = await compare(text(unmarked(body)), text(unmarked(changed)));
     expect(result.outcome).toBe('diverged');
@@ -30,7 +29,7 @@ test('ordinary data stays readable', async () => {
 });
 
 test("a command's files of settings reach no golden, and B is given just what A was", async () => {
-  const samples = WITH_SECRET.slice(0, 26);
+  const samples = WITH_SECRET.filter((it) => !/^[{\ufeff]|^code=/.test(it));
   const digest = "console.log(require('crypto').hash('md5', require('fs').readFileSync(0)))";
   const side = { command: [process.execPath, '-e', digest] };
   const stdin = samples.map(unmarked).join('\n');
@@ -39,6 +38,20 @@ test("a command's files of settings reach no golden, and B is given just what A 
   expect(repo.everything('golden')).not.toMatch(/fish|horse|s3cret|Tr0ub|django|wJalr|Zq81|w0rd/);
   expect((await testB({ cwd: repo.dir })).verdict).toBe('pass');
 });
+
+test.for(['user.password=hunter22&remember', 'PASSWORD=hunter22&remember'])(
+  'the form %s keeps its fields',
+  async (form) => {
+    const { url, seen } = await serve(() => json({}));
+    const repo = project({
+      'cases.http': `POST {{base}}/in\nContent-Type: application/x-www-form-urlencoded\n\n${form}\n`,
+    });
+    await record({ cwd: repo.dir, a: url, inputs: ['cases.http'], writesA: true });
+    await testB({ cwd: repo.dir, b: url, writes: true });
+    expect(seen.map(({ body }) => `${body}`)).toEqual([form, form]);
+    expect(repo.everything('golden')).not.toContain('hunter22');
+  },
+);
 
 const hex = (last) => `3f786850e387550fdab836ed7e6dc881de23001${last}`;
 

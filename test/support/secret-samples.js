@@ -10,6 +10,7 @@ export const WITH_SECRET = [
   `password: "«it's a s3cret»"\n`,
   'env:\n  - name: DB_PASSWORD\n    value: «swordfish»\n',
   'environment:\n  - POSTGRES_PASSWORD=«sword&fish»\n',
+  '\ufeffpassword: «swordfish»\r\n',
   '[db]\npassword    = «swordfish»',
   '[db]\npassword = """«swordfish»"""\n',
   '[default]\naws_secret_access_key = «wJalrXUtnFEMI/KMDENG/bPxRfiCYmadeupKEY»\n',
@@ -33,6 +34,7 @@ export const WITH_SECRET = [
   // Logs and errors.
   '{"user"=>"ann", "password"=>"«swordfish»"}',
   "['password' => '«swordfish»']",
+  'loaded db.password = «sw0rdfish»\n',
   '[password] => «sw0rdfish»\n',
   `> Authorization: Token «${KEY}»\n`,
   `sent authorization: bearer «${KEY}»`,

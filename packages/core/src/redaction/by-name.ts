@@ -15,13 +15,16 @@ const VALUE_FORMS = [
   String.raw`"(?:\r?\n[\w-]+:.*){0,100}\r?\n\r?\n(?<part>[^\r\n]+)`,
   // What programs print and are written in. A quote before JSON's own signs only ends the string that holds the name.
   String.raw`['"]?\]?\s*(?:=>|[:=])\s*b?(?<quote>["'])(?![\s\d,:{}[\]]*[,:{}[\]]\s*")(?<quoted>[^"'\r\n\\]*)\k<quote>`,
-  String.raw`"\s+value="(?<attribute>[^"<>]*)"`,
+  String.raw`\\?"\s+value=\\?"(?<attribute>[^"<>\\]*)\\?"`,
   // ODBC puts braces around a password with a semicolon in it.
   String.raw`=\{(?<braced>[^{}\s";]*;[^{}\s"]*)\}`,
   String.raw`(?:(?:\]|%5D)?(?:\[|%5B)(?:first|second))?(?:\]|%5D)?=(?<form>[^&\s"'<>;\\]+(?:'[\w%!*+-][^&\s"'<>;\\]*)*)`,
   String.raw`(?:\s[^<>]{0,300})?>(?:<!\[CDATA\[)?(?<element>[^<>]+?)(?=</|\]\]>)`,
   // Inside a line of a log or a message, only a value with a digit is told from the next word.
   String.raw`(?::|\] =>) (?:(?:Bearer|Basic|Token) )?(?<prose>[\w+/=.~@!#$%^*-]*\d[\w+/=.~@!#$%^*-]*)`,
+  // What has a dot after its first word is a name in code or SQL.
+  String.raw` = (?!\w+\.)(?<assigned>[\w+/=.~-]*\d[\w+/=.~-]*)(?=\\[rn]|[\r\n])`,
+  // In a sentence, with no sign after the name.
   String.raw`(?<=pass|password|secret|token|key)(?: is)? (?:\\?["'])?(?<spoken>[\w+/=~-]{8,}(?:\.[\w+/=~-]+){0,4})`,
 ];
 const NAMED = new RegExp(`(?<ending>${SECRET_ENDING})(?:${VALUE_FORMS.join('|')})`, 'dyi');

@@ -27,8 +27,9 @@ const VENDORS = [
   ...['ghp_', 'gho_', 'ghu_', 'ghs_', 'ghr_', 'xoxa-', 'xoxb-', 'xoxp-', 'xoxs-', 'AKIA', 'AIza'],
 ];
 /** Some JSON escapes each slash. */
-const AFTER_SCHEME = { leads: ['://', ':\\/\\/'], pattern: String.raw`:(?://|\\/\\/)` };
+const AFTER_SCHEME = { leads: ['://', ':\\/\\/', ':\\\\/'], pattern: String.raw`:(?:\\{0,2}/){2}` };
 const OAUTH_CODE = String.raw`[\w.~%/-]{16,2000}`;
+const CODE_FIELD = String.raw`"code\\?"\s{0,9}:\s{0,9}\\?"(${OAUTH_CODE})\\?"`;
 
 const isRandom = (value: string): boolean => looksRandom(value) || isKind('uuid', value);
 const isNoPhrase = (value: string): boolean => !isPhrase(value);
@@ -102,13 +103,13 @@ const SHAPES: Shape[] = [
   },
   {
     name: 'code',
-    leads: ['authorization_code"'],
-    pattern: String.raw`authorization_code"(?=[^{}]{0,1000}?"code"\s*:\s*"(${OAUTH_CODE})")`,
+    leads: ['authorization_code'],
+    pattern: String.raw`authorization_code\\?"(?=[^{}]{0,1000}?${CODE_FIELD})`,
   },
   {
     name: 'code',
-    leads: ['authorization_code"'],
-    pattern: String.raw`authorization_code"(?<="code"\s{0,9}:\s{0,9}"(${OAUTH_CODE})"[^{}]{0,1000})`,
+    leads: ['authorization_code'],
+    pattern: String.raw`authorization_code\\?"(?<=${CODE_FIELD}[^{}]{0,1000})`,
   },
   { name: 'ticket', leads: ['ticket=ST-'], pattern: String.raw`ticket=(ST-[\w.-]{16,})` },
 ];

@@ -7,7 +7,7 @@ import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
 
 const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n)[ \t]{1,80}`;
 /** A line may also begin a JSON string. */
-const LINE_START = String.raw`(?<=(?<start>^|[\n\ufeff]|\\n|[:,[] ?")[ \t]{0,80}(?:- |export )?(?<entry>name: )?)`;
+const LINE_START = String.raw`(?<=(?<start>^|\n|\\n|[:,[]\s{0,40}")\ufeff?[ \t]{0,80}(?:- |export )?(?<entry>name: )?)`;
 /** In YAML the value may be a block on the next line, or the `value` of an entry that has a `name`. */
 const SIGN = String.raw`(?<sign>[ \t]{0,40}=(?![=>])|:(?=[ \t])(?: [|>][-+]?${BREAK})?|${BREAK}value:)[ \t]{0,40}`;
 const SETTING = new RegExp(String.raw`${LINE_START}(?<name>[\w.-]{0,40}?(?:${SECRET_ENDING}))${SIGN}`, 'yi');
@@ -24,8 +24,8 @@ const NO_LITERAL =
 /** The value that the rest of a line begins with, where it has no quotes. */
 function unquoted(rest: string, name: string, sign: string, isFirst: boolean): string {
   if (sign === '=') {
-    // A form is written this way too, but on one line and with no names in upper case.
-    if (isFirst && /[a-z]/.test(name) && !name.includes('.')) return '';
+    // A form begins this way too, unless the name is in upper case or the rest has no other field.
+    if (isFirst && /[a-z]/.test(name) && rest.includes('&')) return '';
     return rest.split(/\s|[&;](?:[\w.[\]%-]+=|$)/, 1)[0] as string;
   }
   const value = (rest.split(/\s[#;]/, 1)[0] as string).trimEnd();

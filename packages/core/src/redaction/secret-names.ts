@@ -30,8 +30,8 @@ const PAGING = /(?:page|paging|next|prev|previous|continuation|cursor|sync|skip|
 const ALWAYS_SECRET = /pass|pw|secret|otp|cv[vc]|key$/i;
 const FLAG_OR_MASK =
   /^(?:[\s*•●·….#?-]*|true|false|null|none|undefined|required|invalid|string|yes|no|on|off|ok|same-origin|[[<](?:filtered|redacted|hidden|masked)[\]>])$/i;
-/** The name of a variable that holds the secret. */
-const REFERENCE = /^\$(?:\{\w+\}|[A-Z]+(?:_[A-Z]+)+)$/;
+/** A variable that holds the secret, or a manual's `<your key>`. */
+const REFERENCE = /^(?:\$\{\w+\}|\$[A-Z]+(?:_[A-Z]+)+|<[a-z -]+>)$/;
 /** Names that have a plain sense too, each with what a value looks like in that sense. */
 const PLAIN_SENSES: [name: RegExp, value: RegExp][] = [
   [/^pass$/i, /^\d{1,3}$/],

@@ -8,7 +8,7 @@ export function readIn(context: Context, written: string): string | undefined {
   if (context === 'json') return unescapeJson(written);
   if (context === 'xml') return withoutEntities(written);
   if (context !== 'url' && context !== 'form') return written;
-  if (written.includes(' ')) return undefined;
+  if (/[ &]/.test(written)) return undefined;
   // A server may take a plus in a URL either way, and a slash for a step in the path.
   if (context === 'url' && /[+/]/.test(written)) return undefined;
   const value = fromForm(written);
