@@ -85,3 +85,17 @@ test('a request that is too much to search is a secret as a whole, and is still 
   expect(golden).toContain('{{$secret body}}');
   expect(golden).toContain(`${body.length}`);
 });
+
+test.for([
+  ['a start command', { url: 'http://127.0.0.1:{port}', start: 'node dies.js' }],
+  ['a module', { module: './dies.js' }],
+])('%s that dies shows no secret from its environment', async ([_, side]) => {
+  const repo = project({
+    'dies.js': "console.error('refused', process.env.PAY_TOKEN, process.env.MAIL_PASSWORD); process.exit(1);",
+    'cases.json': [{ args: [] }],
+    'cases.http': reads('me'),
+    'equiv.config.json': { a: { ...side, env: { MAIL_PASSWORD: 'swordfish' } } },
+  });
+  const { stderr } = await repo.run(['record', side.url ? 'cases.http' : 'cases.json'], { PAY_TOKEN: hex('a') });
+  expect(stderr).toContain('refused {{$secret target-pay-token}} {{$secret target-mail-password}}');
+});

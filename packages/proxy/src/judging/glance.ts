@@ -23,10 +23,7 @@ export function mayBeSecret(tokens: readonly string[], request: HttpRequest, oth
     contains(other.body, token) ||
     [headers, other.headers].some((all) => all.some(([, value]) => value.includes(token))) ||
     censor.knows(token);
-  return (
-    tokens.length > MOST_TOKENS ||
-    tokens.some((it) => findSecrets(it).length > 0 || isEcho(it))
-  );
+  return tokens.length > MOST_TOKENS || tokens.some((it) => findSecrets(it).length > 0 || isEcho(it));
 }
 
 /**

@@ -5,12 +5,12 @@ import { LaunchError } from '../launch-error.js';
 import { environment } from '../process/environment.js';
 import { signalGroup, windows } from '../process/group.js';
 import { Reaper } from '../process/reaper.js';
+import { Tail } from '../process/tail.js';
 import type { Surroundings } from '../target.js';
 import type { Aside, Greeting, Order, Result, Task } from './protocol.js';
 
 const MAIN = fileURLToPath(new URL('./function-host.js', import.meta.url));
 const LOAD_TIMEOUT = 60_000;
-const KEPT_OUTPUT = 2000;
 
 /**
  * A process that holds one side's module, so that the side shares no state with the other or with equiv, and can be
@@ -20,8 +20,7 @@ export class Host {
   /** Says how the process ended. */
   readonly ended: Promise<string>;
   private readonly child: ChildProcess;
-  /** The end of what it has written to stderr. */
-  output = '';
+  private readonly tail: Tail;
 
   constructor(
     private readonly order: Order,
@@ -29,9 +28,11 @@ export class Host {
     surroundings?: Surroundings,
   ) {
     const reaper = new Reaper(0);
+    const whole = environment({ ...env, ...surroundings?.env }, order.root);
+    this.tail = new Tail(whole);
     this.child = fork(MAIN, [JSON.stringify({ ...order, standIns: surroundings?.standIns })], {
       cwd: order.root,
-      env: environment({ ...env, ...surroundings?.env }, order.root),
+      env: whole,
       execArgv: [],
       detached: !windows,
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -41,9 +42,7 @@ export class Host {
     );
     const { pid, stderr } = this.child;
     if (pid) reaper.watch(pid);
-    stderr?.setEncoding('utf8').on('data', (text: string) => {
-      this.output = (this.output + text).slice(-KEPT_OUTPUT);
-    });
+    stderr?.setEncoding('utf8').on('data', (text: string) => this.tail.add(text));
     const disconnected = new Promise((resolve) => this.child.once('disconnect', resolve));
     this.ended = new Promise<string>((resolve) => {
       this.child.on('error', (error) => resolve(`its process failed: ${error.message}`));
@@ -57,6 +56,11 @@ export class Host {
       reaper.dismiss();
       stderr?.destroy();
     });
+  }
+
+  /** The end of what it has written to stderr. */
+  get output(): string {
+    return this.tail.text;
   }
 
   private kill(): void {

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { killTree, signalGroup, windows } from './group.js';
 import { Reaper } from './reaper.js';
+import { Tail } from './tail.js';
 
-const KEPT_OUTPUT = 4000;
 const GRACE_MS = 3000;
 /** The shell waits for a line, which it gets once its reaper knows of it. If equiv dies first, nothing is run. */
 const ONCE_WATCHED = 'read -r _ || exit; exec </dev/null; ';
@@ -16,8 +16,7 @@ export interface ShellOptions {
 
 /** A command from the config, with everything that it starts. */
 export class Shell {
-  /** The end of what it has printed. */
-  output = '';
+  private readonly tail: Tail;
   /** How it ended, once it has. */
   ended: { code: number | null; words: string } | undefined;
   readonly exited: Promise<unknown>;
@@ -25,17 +24,17 @@ export class Shell {
   private readonly reaper = new Reaper(GRACE_MS);
 
   constructor(command: string, { cwd, env }: ShellOptions) {
+    const whole = { ...process.env, ...env };
+    this.tail = new Tail(whole);
     this.child = spawn(windows ? command : ONCE_WATCHED + command, {
       cwd,
-      env: { ...process.env, ...env },
+      env: whole,
       shell: true,
       detached: !windows,
       stdio: [windows ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
     for (const stream of [this.child.stdout, this.child.stderr]) {
-      stream?.setEncoding('utf8').on('data', (text: string) => {
-        this.output = (this.output + text).slice(-KEPT_OUTPUT);
-      });
+      stream?.setEncoding('utf8').on('data', (text: string) => this.tail.add(text));
     }
     if (this.child.pid) this.reaper.watch(this.child.pid);
     this.child.stdin?.on('error', () => {}).end('\n');
@@ -47,6 +46,11 @@ export class Shell {
         this.ended = { code: null, words: `could not be run: ${error.message}` };
       },
     );
+  }
+
+  /** The end of what it has printed. */
+  get output(): string {
+    return this.tail.text;
   }
 
   /** Lets what it left running live on, as after a command that restarts a service. */
