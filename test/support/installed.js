@@ -21,7 +21,11 @@ const OUTSIDE = Object.fromEntries(
 const npm = (node, cwd, ...args) =>
   promisify(execFile)('npm', [...args, '--ignore-scripts', '--no-audit', '--no-fund'], {
     cwd,
-    env: { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH },
+    env: {
+      ...process.env,
+      PATH: dirname(node) + delimiter + process.env.PATH,
+      NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS,
+    },
   });
 
 /** Packs equiv once for a test file, and installs it once beside each major of vitest. Gives a maker of repos that use those. */
