@@ -99,3 +99,12 @@ test.for([
   const { stderr } = await repo.run(['record', side.url ? 'cases.http' : 'cases.json'], { PAY_TOKEN: hex('a') });
   expect(stderr).toContain('refused {{$secret target-pay-token}} {{$secret target-mail-password}}');
 });
+
+test('a code in capitals that each side makes is no finding', async () => {
+  const [a, b] = await Promise.all(
+    ['XKQDA-BQWER-ZXCVB', 'PLMOK-NIJUH-BYGVT'].map((backup_code) => serve(() => json({ backup_code }))),
+  );
+  const repo = project({ 'cases.http': 'POST {{base}}/codes\n' });
+  const options = { cwd: repo.dir, a: a.url, b: b.url, inputs: ['cases.http'], writes: true, writesA: true };
+  expect((await diff(options)).verdict).toBe('pass');
+});

@@ -4,7 +4,7 @@ import { looksRandom } from '../tokens/random.js';
 import type { FoundSecret } from './find-secrets.js';
 import { matchesAt } from './matches.js';
 import { isOpenKey, isReplaced } from './secret-names.js';
-import { isPhrase } from './words.js';
+import { isPhrase, isWords } from './words.js';
 
 interface Shape {
   /** What its secrets are called. */
@@ -32,7 +32,8 @@ const OAUTH_CODE = String.raw`[\w.~%/-]{16,2000}`;
 const CODE_FIELD = String.raw`"code\\?"\s{0,9}:\s{0,9}\\?"(${OAUTH_CODE})\\?"`;
 
 const isRandom = (value: string): boolean => looksRandom(value) || isKind('uuid', value);
-const isNoPhrase = (value: string): boolean => !isPhrase(value);
+/** A coupon's code, say, or a name that happens to hold a vendor's prefix. */
+const isReadable = (value: string): boolean => isWords(value) && isPhrase(value.toLowerCase());
 
 const SHAPES: Shape[] = [
   { name: 'jwt', leads: ['eyJ'], pattern: `(${JWT})` },
@@ -70,7 +71,12 @@ const SHAPES: Shape[] = [
     leads: ['/bot', 'hooks.slack', '/api/webhooks'],
     pattern: String.raw`(?:/bot(?=\d+:)|hooks\.slack\.com/services/\w+/\w+/|/api/webhooks/\d+/)([\w:-]{20,})`,
   },
-  { name: 'key', leads: VENDORS, pattern: String.raw`((?:${VENDORS.join('|')})[\w-]{16,})`, counts: isNoPhrase },
+  {
+    name: 'key',
+    leads: VENDORS,
+    pattern: String.raw`((?:${VENDORS.join('|')})[\w-]{16,})`,
+    counts: (value) => !isReadable(value),
+  },
   {
     name: 'key',
     leads: ['_KEY=', '_KEY:', 'AccountKey='],
@@ -99,7 +105,7 @@ const SHAPES: Shape[] = [
     name: 'code',
     leads: ['code='],
     pattern: String.raw`(?<=^|["?&#]|&amp;|\\u0026)code=(${OAUTH_CODE})`,
-    counts: (value) => isNoPhrase(percentDecode(value)),
+    counts: (value) => !isReadable(percentDecode(value)),
   },
   {
     name: 'code',
