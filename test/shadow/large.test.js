@@ -102,3 +102,48 @@ test('a difference in bodies near the limit is confirmed by asking A again, and 
   const proxy = await proxyIn((await sides(image(1), image(2))).repo);
   expect(await proxy.outcomeOf('GET', '/image')).toBe('diverged');
 });
+
+test.each([
+  ['100,000 tags', 'text/html', '<br>'.repeat(100_001)],
+  ['2 MiB of HTML', 'text/html', 'word '.repeat(500_000)],
+  ['1,000,000 values', 'application/json', `[${'0,'.repeat(1_000_000)}0]`],
+  ['250,000 values', 'text/csv', '0,0\n'.repeat(125_001)],
+])('a body of more than %s is served whole, and not read', async (limit, type, body) => {
+  const ofB = { '/same': body, '/spaced': `${body} `, '/emptied': '' };
+  const { a, repo } = await sides(
+    () => reply(type, body),
+    ({ path }) => (path in ofB ? reply(type, ofB[path]) : json({}, { status: 503 })),
+  );
+  const proxy = await proxyIn(repo);
+  expect(JSON.stringify((await proxy.get('/same')).body).length).toBeGreaterThanOrEqual(body.length);
+  expect(await proxy.counts()).toEqual(only({ matched: 1 }));
+  expect(await proxy.outcomeOf('GET', '/spaced')).toBe('unverified');
+  expect(await proxy.outcomeOf('GET', '/emptied')).toBe('unverified');
+  expect(await proxy.outcomeOf('GET', '/failing')).toBe('diverged');
+  expect(Object.keys((await proxy.settled()).reasons)).toEqual([expect.stringContaining(`more than ${limit}`)]);
+  expect(a.seen).toHaveLength(4);
+});
+
+test("a later answer of A's that is past the limit is not read either", async () => {
+  let calls = 0;
+  const { repo } = await sides(
+    () => reply('text/html', calls++ === 0 ? '<p>Tea' : '<br>'.repeat(100_001)),
+    () => reply('text/html', '<p>Coffee'),
+  );
+  const proxy = await proxyIn(repo);
+  expect(await proxy.outcomeOf('GET', '/page')).toBe('unverified');
+  expect(Object.keys((await proxy.settled()).reasons)).toEqual([expect.stringContaining('100,000 tags')]);
+});
+
+test('a body that takes too much memory ends its thread, and the next is compared on a new one', async () => {
+  const part = (title) =>
+    `--X\r\ncontent-type: text/html\r\n\r\n<h1>${title}</h1>${'<p>1'.repeat(480_000)}\r\n--X--\r\n`;
+  const side =
+    (title) =>
+    ({ path }) =>
+      path === '/dense' ? reply('multipart/mixed; boundary=X', part(title)) : json({ title, pad: ' '.repeat(200_000) });
+  const proxy = await proxyIn((await sides(side('Tea'), side('Coffee'))).repo);
+  expect(await proxy.outcomeOf('GET', '/dense')).toBe('unverified');
+  expect(Object.keys((await proxy.settled()).reasons)).toEqual([expect.stringContaining('256 MB of memory')]);
+  expect(await proxy.outcomeOf('GET', '/plain')).toBe('diverged');
+});

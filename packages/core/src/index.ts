@@ -37,7 +37,7 @@ export { excerptsOf } from './findings/excerpts.js';
 export { FindingList, spreadOf } from './findings/finding-list.js';
 export { findingDigest, idsAmong } from './findings/ids.js';
 export { pairChildren, pairItems } from './findings/pairing.js';
-export { formatOf, readBody } from './formats/body.js';
+export { excessOf, formatOf, readBody } from './formats/body.js';
 export { declaredCharset } from './formats/charset.js';
 export { CHILD_ORDER, isElement, orderOf, TEXT } from './formats/element.js';
 export { jsonc, parseJson, stringifyJson, tryJson } from './formats/json.js';

@@ -73,13 +73,22 @@ export function plainBody(body: Buffer): Body {
   return { format: 'bytes', markup: false, value };
 }
 
-function checkSize(body: Buffer, { separators, markup }: Format): void {
-  const most = markup ? LIMITS.tags : LIMITS.values;
-  if (body.length <= most) return;
+/** What a body has too many of to be read in its format, in words that follow "its body". Undefined if nothing. */
+export function excessOf(
+  body: Buffer,
+  contentType: string | undefined,
+  limits: Record<'tags' | 'values', number> = LIMITS,
+): string | undefined {
+  if (body.length <= Math.min(limits.tags, limits.values)) return undefined;
+  const declared = formatOf(contentType);
+  const json = declared?.name === 'html' && startsAsJsonTree(body) && excessOf(body, 'application/json', limits);
+  if (json || !declared) return json || undefined;
+  const unit = declared.markup ? 'tags' : 'values';
   let count = 0;
-  for (const sign of Buffer.from(separators))
+  for (const sign of Buffer.from(declared.separators))
     for (let at = body.indexOf(sign); at >= 0; at = body.indexOf(sign, at + 1))
-      if (++count > most) throw new PastLimit(`has more than ${figure(most)} ${markup ? 'tags' : 'values'}`);
+      if (++count > limits[unit]) return `has more than ${figure(limits[unit])} ${unit}`;
+  return undefined;
 }
 
 /** Reads a body by its media type. One that does not parse is read as text or bytes. `level` counts the multiparts around it. */
@@ -92,7 +101,8 @@ export function readBody(body: Buffer, contentType: string | undefined, level = 
   try {
     if (format.name === 'multipart' && level >= LIMITS.partDepth)
       throw new PastLimit(`nests deeper than ${LIMITS.partDepth} levels of parts`);
-    checkSize(body, format);
+    const excess = excessOf(body, contentType);
+    if (excess) throw new PastLimit(excess);
     const value = format.parse(body, mediaTypeOf(contentType), (part, type) => readBody(part, type, level + 1));
     return { format: format.name, markup: format.markup ?? false, value };
   } catch (error) {

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { type Observation, type Side, unobserved } from '#core';
-import type { Filed } from './dossier.js';
+import { free } from '../large/free.js';
+import { type Filed, LARGE_BODY } from './dossier.js';
 import type { Trial } from './trial.js';
 
 export const STOPPED = 'the proxy stopped before it was compared';
@@ -50,6 +51,9 @@ export class Asker {
     const again = await this.repeats(() => this.call(trial, side, hold, likely));
     if (again.kind !== 'answer') return undefined;
     const { body, formats: _, ...head } = again;
-    return trial.step('file', side, body === likely ? head : { ...head, body });
+    const filed = trial.step('file', side, body === likely ? head : { ...head, body });
+    // The annex has its own copy by now.
+    if (trial.lodged && body.length > LARGE_BODY && body.buffer !== likely?.buffer) free([body.buffer as ArrayBuffer]);
+    return filed;
   }
 }

@@ -56,8 +56,7 @@ export class Examiner {
     if (isUsual && !(await trial.judgeQuickly())) return;
     trial.once ??= await this.oneTime.is(trial);
     const noise = merged(await this.noiseFor(trial), more);
-    const isJudged = isUsual && (noise === trial.noise || noise.length + trial.noise.length === 0);
-    if (!isJudged) await trial.judge(noise, keep);
+    if (!isUsual || noise !== trial.noise) await trial.judge(noise, keep);
   }
 
   /** Whether an exchange that `judge` found nothing in is worth a closer look. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Answer,
   type Difference,
@@ -42,6 +43,17 @@ function mayBeNoise({ kind, at, a, b }: Difference): boolean {
 /** A lesson is drawn after each sample, and would otherwise parse all earlier ones again. */
 const VIEWS = new WeakMap<Answer, View>();
 
+const GUESSES = new WeakMap<View, ReturnType<typeof guessing>>();
+
+/** The guess at clocks too slow to be seen moving, if there are any. With one, a lesson walks even what all samples share. */
+function slowClocksIn(first: View): ReturnType<typeof guessing> {
+  if (!GUESSES.has(first)) {
+    const guess = guessing(first.answer, { once: false, hurried: false, known: () => false });
+    GUESSES.set(first, guess && learnNoise([first], { guess }).noise.length > 0 ? guess : undefined);
+  }
+  return GUESSES.get(first);
+}
+
 /** How A's first answer and its later ones differ among themselves. */
 export function lessonOf(dossier: Dossier, later: readonly Filed[]): Lesson {
   const views = (['a', ...later] as const).map((paper) => {
@@ -50,8 +62,7 @@ export function lessonOf(dossier: Dossier, later: readonly Filed[]): Lesson {
     VIEWS.set(answer, view);
     return view;
   });
-  const guess = guessing(dossier.clean('a') as Answer, { once: false, hurried: false, known: () => false });
-  const lesson = learnNoise(views, { live: true, guess });
+  const lesson = learnNoise(views, { live: true, guess: slowClocksIn(views[0] as View) });
   // A write may have changed the shape, and hidden the noise inside it from the first sample.
   const since = lesson.written && views.length > FEWEST ? learnNoise(views.slice(1), { live: true }).noise : [];
   return { ...lesson, noise: [...merged(since, lesson.noise)] };
@@ -98,7 +109,10 @@ export class Inquiry {
       if (!sample) return false;
       const samples = later.push(sample) + 1;
       if (samples < FEWEST) continue;
-      const differs = await trial.judge(await this.learn());
+      const noise = await this.learn();
+      // Most samples teach nothing new, and judging reads both bodies anew.
+      const differs =
+        samples > FEWEST && isDeepStrictEqual(noise, trial.noise) ? trial.open.length > 0 : await trial.judge(noise);
       if (this.unstable) return true;
       const unsure = this.lesson.doubt === 'samples' || (differs && samples < CONVINCING && !this.lesson.full);
       if (unsure && samples < MOST_SAMPLES) continue;

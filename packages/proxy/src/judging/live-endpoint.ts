@@ -3,7 +3,7 @@ import { lyingAt } from '../differences.js';
 import { HANDS_OUT } from '../state/searches.js';
 import { Allowance } from './allowance.js';
 import { Glances } from './glance.js';
-import { isAboutCall, merged, survivesWrites } from './noise-rules.js';
+import { isAboutCall, merged, NO_NOISE, survivesWrites } from './noise-rules.js';
 
 const MOST = { rules: 2000, findings: 200, granted: 50, localPlaces: 200 };
 const INQUIRIES = { start: 48, perExchange: 0.02, refillMs: 10_000 };
@@ -13,7 +13,7 @@ const exactly = ({ finding, values }: Difference): string => `${finding} ${value
 
 /** What the proxy has learned of one endpoint. */
 export class LiveEndpoint {
-  noise: readonly NoiseRule[] = [];
+  noise = NO_NOISE;
   /** The part of the noise that is about the call itself. */
   callNoise: readonly NoiseRule[] = [];
   /** Whether some of the noise may be a token that clients send back. */
@@ -39,7 +39,8 @@ export class LiveEndpoint {
   ) {}
 
   private keep(noise: readonly NoiseRule[]): void {
-    this.noise = noise.filter((rule) => rule.at !== 'status' && !this.isLocal(rule)).slice(-MOST.rules);
+    const kept = noise.filter((rule) => rule.at !== 'status' && !this.isLocal(rule)).slice(-MOST.rules);
+    this.noise = kept.length > 0 ? kept : NO_NOISE;
     this.callNoise = this.noise.filter(isAboutCall);
     this.hasFreshValues = this.noise.some((rule) => rule.at.startsWith('$') && survivesWrites(rule));
     this.handsOut = HANDS_OUT.test(JSON.stringify(this.noise).replaceAll('.', '"'));

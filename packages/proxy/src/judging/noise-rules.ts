@@ -1,9 +1,12 @@
 import { type Endpoints, type Golden, groupBy, measuresTime, type NoiseRule } from '#core';
 import { isCallHeader } from '../differences.js';
 
-/** The newer rules take the place of the older at each place that they speak of. */
+/** The one empty list, so that lists of noise can be told apart by identity. */
+export const NO_NOISE: readonly NoiseRule[] = [];
+
+/** The newer rules take the place of the older at each place that they speak of. If one list is empty, it gives the other itself. */
 export function merged(older: readonly NoiseRule[], newer: readonly NoiseRule[]): readonly NoiseRule[] {
-  if (newer.length === 0) return older;
+  if (newer.length === 0) return older.length === 0 ? NO_NOISE : older;
   if (older.length === 0) return newer;
   const places = new Set(newer.map(({ at }) => at));
   const general = new Set([...places].filter((at) => at.includes('[*]')));

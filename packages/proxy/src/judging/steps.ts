@@ -1,11 +1,23 @@
-import type { Answer, NoiseRule, Side } from '#core';
-import type { Dossier, Paper } from './dossier.js';
+import { type Answer, decode, type NoiseRule, type Side } from '#core';
+import { whyNotRead } from '../large/excess.js';
+import type { Dossier, Filed, Paper } from './dossier.js';
 import { echoOf, noiseOfEchoes } from './echoes.js';
 import { guessedNoise } from './guesses.js';
 import { lessonOf } from './inquiry.js';
 import { ownTokens } from './one-time.js';
 
 type Noise = readonly NoiseRule[];
+
+function excess({ papers: { a, b } }: Dossier): string | undefined {
+  return [a, b].map((it) => whyNotRead(it.kind === 'answer' ? decode(it) : it)).find(Boolean);
+}
+
+function file(dossier: Dossier, side: Side, again: Partial<Answer>): Filed | undefined {
+  const filed = dossier.file(side, again);
+  const reason = filed && whyNotRead(dossier.clean(filed));
+  if (reason) throw new Error(reason);
+  return filed;
+}
 
 /** All the work that grows with a body. Each step takes and gives plain data, so that it can be taken on any thread. */
 const STEPS = {
@@ -14,8 +26,9 @@ const STEPS = {
   judge: (dossier: Dossier, noise: Noise, keep: boolean) => dossier.judge(noise, keep),
   between: (dossier: Dossier, one: Paper, other: Paper, noise: Noise) => dossier.between(one, other, noise),
   changes: (dossier: Dossier, earlier: Paper, later: Paper, noise: Noise) => dossier.changes(earlier, later, noise),
-  file: (dossier: Dossier, side: Side, again: Partial<Answer>) => dossier.file(side, again),
   echoOf,
+  excess,
+  file,
   guessedNoise,
   lessonOf,
   noiseOfEchoes,

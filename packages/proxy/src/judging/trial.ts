@@ -113,6 +113,17 @@ export class Trial {
   private async lodge(): Promise<void> {
     this.lodged = await this.court.annex.lodge(this.dossier.papers);
     this.identical = (await this.step('read')) === 'identical';
+    const excess = this.identical ? undefined : await this.step('excess');
+    if (excess) await this.doWithoutBodies(this.lodged, excess);
+  }
+
+  /** With a body that is too much to read, all that can be told is that B has failed where A has not. */
+  private async doWithoutBodies(lodged: Lodged, excess: string): Promise<void> {
+    const { a, b } = this;
+    if (a.kind !== 'answer' || a.status >= 500 || (b.kind === 'answer' && b.status < 500)) throw new Error(excess);
+    await this.leave(lodged);
+    this.a = { ...a, body: Buffer.alloc(0) };
+    if (b.kind === 'answer') this.b = { kind: 'failure', reason: `it gave a ${b.status}`, time: b.time, took: b.took };
   }
 
   /** Leaves the annex, with what reporters are likely to ask for. It never fails. */

@@ -1,12 +1,13 @@
 // The annex's thread. It takes its orders one at a time, and replies to each.
 import { deserialize } from 'node:v8';
-import { MessageChannel, type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { type Answer, decode, entryOf, type Observation, type Side } from '#core';
 import { type Bench, Dossier } from '../judging/dossier.js';
 import { takeStep } from '../judging/steps.js';
 import { LastingPairs } from '../state/lasting-pairs.js';
 import { searchIn } from '../state/searches.js';
 import { benchOf } from './brief.js';
+import { free } from './free.js';
 import { type Order, post, reply, resultOf } from './post.js';
 
 const port = parentPort as MessagePort;
@@ -15,9 +16,6 @@ const bench = { made: new LastingPairs() } as Bench;
 const dossiers = new Map<number, Dossier>();
 /** By dossier: the memory that its bodies lie in. */
 const messages = new Map<number | undefined, ArrayBuffer[]>();
-/** What is transferred to a closed port is freed at once. The collector would first let 64 MB pile up. */
-const { port1: drain } = new MessageChannel();
-drain.close();
 
 /** Has the main thread call one of the user's functions, and waits for it. */
 function call<Result>(lent: number, input: unknown[]): Result {
@@ -59,6 +57,6 @@ port.on('message', (bytes: Uint8Array) => {
   reply(port, () => carryOut(order));
   entryOf(messages, id, () => []).push(bytes.buffer as ArrayBuffer);
   if (id !== undefined && dossiers.has(id)) return;
-  drain.postMessage(undefined, messages.get(id));
+  free(messages.get(id) ?? []);
   messages.delete(id);
 });

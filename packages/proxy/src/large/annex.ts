@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { type Answer, decode, LIMITS, type Observation, type Sample } from '#core';
 import { Budget, Hold } from '../budget.js';
 import { STOPPED } from '../judging/asker.js';
@@ -9,6 +9,8 @@ import { AnnexThread } from './annex-thread.js';
 
 /** How many dossiers it holds at once. One is worked on while another waits for A. */
 const AT_ONCE = 2;
+/** Of those, only one may have a body of more bytes than this, since A's later answers are kept beside it. */
+const HUGE_BODY = 1024 * 1024;
 /** How many more answers may be needed once the samples have filled their room: to wait for a clock, or to settle a race. */
 const SPARE_ANSWERS = 10;
 /** The bytes of answers that may wait for a search. A search cannot be shed, so past this it is done in place. */
@@ -23,12 +25,18 @@ export interface Lodged {
   leave(withAnswers: boolean): Promise<Omit<Sample, 'noise'> | undefined>;
 }
 
+const sizeOf = (it: Observation): number => (it.kind === 'answer' ? it.body.length : 0);
 const withoutFormats = (it: Observation): Observation => (it.kind === 'answer' ? { ...it, formats: undefined } : it);
+
+/** Waits for a place, and gives the function that gives it up. */
+const placeIn = (places: LimitFunction): Promise<() => void> =>
+  new Promise((taken) => places(() => new Promise<void>(taken)));
 
 /** Where large bodies are worked on, so that no client waits for that. Its thread starts when it is first needed. */
 export class Annex {
   private thread: AnnexThread | undefined;
   private readonly places = pLimit(AT_ONCE);
+  private readonly placeForHuge = pLimit(1);
   private opened = 0;
   private closed = false;
   private searching = 0;
@@ -62,7 +70,11 @@ export class Annex {
 
   /** Waits for a place, which is taken until the dossier leaves. */
   async lodge(papers: Papers): Promise<Lodged> {
-    const free = await new Promise<() => void>((taken) => this.places(() => new Promise<void>(taken)));
+    const isHuge = [papers.a, papers.b].some((it) => sizeOf(it) > HUGE_BODY);
+    const taken = [...(isHuge ? [await placeIn(this.placeForHuge)] : []), await placeIn(this.places)];
+    const free = (): void => {
+      for (const giveUp of taken) giveUp();
+    };
     try {
       return await this.open(papers, free);
     } catch (error) {
@@ -78,7 +90,7 @@ export class Annex {
     const whole = (own: Observation, shown: Observation): Observation =>
       own.kind === 'answer' && shown.kind === 'answer' ? { ...shown, body: shown.body ?? own.body } : shown;
     return {
-      hold: new Hold(new Budget(LIMITS.samples + SPARE_ANSWERS * (a.kind === 'answer' ? a.body.length : 0))),
+      hold: new Hold(new Budget(LIMITS.samples + SPARE_ANSWERS * sizeOf(a))),
       step: (step, ...input) => thread.ask({ dossier, step, input }),
       async leave(withAnswers) {
         const shown = await thread.ask<Sample | undefined>({ dossier, leave: { withAnswers } }).catch(() => undefined);

@@ -8,6 +8,7 @@ import {
   type Source,
   View,
 } from '#core';
+import { whyNotRead } from '../large/excess.js';
 
 export const HANDS_OUT = /token|cursor|csrf|nonce|"next/i;
 
@@ -33,8 +34,9 @@ export type SearchInput<Name extends Search> =
   Parameters<(typeof SEARCHES)[Name]> extends [Answer, ...infer Input] ? Input : never;
 export type Found<Name extends Search> = ReturnType<(typeof SEARCHES)[Name]> | undefined;
 
-/** Finds nothing in an answer that could not be decoded. */
+/** Finds nothing in an answer that could not be decoded, and searches only the head of one whose body is too much to read. */
 export function searchIn<Name extends Search>(decoded: Observation, name: Name, input: SearchInput<Name>): Found<Name> {
   const search = SEARCHES[name] as (answer: Answer, ...input: unknown[]) => Found<Name>;
-  return decoded.kind === 'answer' ? search(decoded, ...input) : undefined;
+  if (decoded.kind !== 'answer') return undefined;
+  return search(whyNotRead(decoded) ? { ...decoded, body: Buffer.alloc(0) } : decoded, ...input);
 }
