@@ -1,4 +1,17 @@
-export * from './calls/call.js';
+export {
+  CALL,
+  callAnswer,
+  callRequest,
+  endingOf,
+  isCall,
+  isCallEndpoint,
+  isOverHttp,
+  lineOf,
+  REMOVED,
+  RETURNED,
+  SUCCESS,
+  sqlOf,
+} from './calls/call.js';
 export { type Hole, holesIn, tokenRules } from './compare/blank.js';
 export { type At, type Attached, noiseTree } from './compare/comparison.js';
 export type { Compared } from './contracts/beside-comparison.js';
@@ -23,14 +36,14 @@ export { Discretion } from './data/rows/discretion.js';
 export { weightOf } from './data/rows/layout.js';
 export { compareSchemas } from './data/schema/compare-schemas.js';
 export { withLimits } from './data/schema/with-limits.js';
-export * from './data/table.js';
-export { isCallPart, isEffect, isPlaybackPart } from './effects/part-names.js';
 export { checkCallPart, listsIn, partsOfCalls } from './effects/parts.js';
 export { Playback } from './effects/playback.js';
 export { isTablePart, isVerb } from './effects/rows/changes.js';
 export { describeChanges, type RowChange } from './effects/rows/describe-changes.js';
 export { isNamed, type WatchedTable, type Watching, watchedTables } from './effects/rows/tables.js';
 export { unreadRows, whyUnread } from './effects/rows/unread.js';
+export { Endpoints, SAFE_METHODS } from './endpoints/endpoint.js';
+export { isStaticFile } from './endpoints/static-file.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';
@@ -42,21 +55,35 @@ export { declaredCharset } from './formats/charset.js';
 export { CHILD_ORDER, isElement, orderOf, TEXT } from './formats/element.js';
 export { jsonc, parseJson, stringifyJson, tryJson } from './formats/json.js';
 export { essenceOf, mediaTypeOf } from './formats/media-type.js';
-export { bodyTypeOf, TRANSCODED, type Transcoder } from './formats/plugged.js';
+export { bodyTypeOf, TRANSCODED } from './formats/plugged.js';
 export { byName } from './formats/records.js';
 export { DECOMPRESS, decode, UNDECODED } from './http/decode.js';
-export { Endpoints, SAFE_METHODS } from './http/endpoint.js';
 export { DERIVED_HEADERS, MAPPED, REPRESENTATION_HEADERS, URL_HEADERS } from './http/headers.js';
 export { Jar, setsCookies } from './http/jar.js';
 export { sendsToLogin } from './http/login-page.js';
-export { inheritableOrigin, OWN_HOST, OWN_ORIGIN, OwnOrigins, withAnyPort, withOrigin } from './http/origin.js';
+export { inheritableOrigin, OwnOrigins, withAnyPort, withOrigin } from './http/origin.js';
 export { isPacking, unpacked } from './http/packing.js';
 export { type Rebuff, rebuffOf } from './http/rebuff.js';
-export { doubtOfRebuffs } from './http/rebuffed-run.js';
 export { pathOf, queryOf, Route } from './http/route.js';
 export { routeFilter } from './http/route-filter.js';
-export { isStaticFile } from './http/static-file.js';
-export * from './http/template.js';
+export {
+  asTemplate,
+  bodyBytes,
+  encodeUrl,
+  fillRequest,
+  inputOf,
+  literal,
+  mapRequest,
+  OWN_ORIGIN_NAME,
+  placeholder,
+  placeholdersIn,
+  secretNameOf,
+  secretNamesIn,
+  secretPlaceholder,
+  secretVariable,
+  whyMissing,
+  withOwnOrigin,
+} from './http/template.js';
 export { View } from './http/view.js';
 export * from './js/index.js';
 export { jsonOfValue } from './js/json-of-value.js';
@@ -85,6 +112,7 @@ export {
   printPlace,
   withoutIndexes,
 } from './places/print.js';
+export { holdsGroup, isTableEndpoint, TABLE, tableEndpoint } from './places/table.js';
 export {
   type Credential,
   credentialsIn,
@@ -130,6 +158,7 @@ export { casesOfTraffic } from './traffic/cases.js';
 export type { Captured } from './traffic/clients.js';
 export { credentialOf } from './traffic/credential.js';
 export { namesRotatingToken, renewsCookie, takesSomething } from './traffic/one-time.js';
+export { doubtOfRebuffs } from './traffic/rebuffed-run.js';
 export { canonical } from './values/canonical.js';
 export { readNumber } from './values/number.js';
 export {
@@ -159,6 +188,7 @@ export * from './vocabulary/latency.js';
 export * from './vocabulary/limits.js';
 export * from './vocabulary/observation.js';
 export * from './vocabulary/outcome.js';
+export { isCallPart, isEffect, isPlaybackPart } from './vocabulary/part-names.js';
 export * from './vocabulary/plugin.js';
 export type { Rule } from './vocabulary/rule.js';
 export type * from './vocabulary/waiver.js';

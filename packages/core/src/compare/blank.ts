@@ -1,4 +1,3 @@
-import { OWN_HOST, OWN_ORIGIN } from '../http/origin.js';
 import { descend, itemsAt } from '../places/place-tree.js';
 import { type Span, splice } from '../support/text.js';
 import { locate } from '../tokens/locate.js';
@@ -6,6 +5,7 @@ import { isDuring, readTime, TIME } from '../tokens/time.js';
 import { isFields, noFields, textOf, type Value } from '../values/value.js';
 import type { TokenNoise } from '../vocabulary/golden.js';
 import type { Side } from '../vocabulary/observation.js';
+import { OWN_HOST, OWN_ORIGIN } from '../vocabulary/observation.js';
 import type { At, Attached, Setting } from './comparison.js';
 import { has } from './comparison.js';
 

@@ -1,5 +1,5 @@
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { essenceOf } from '../formats/media-type.js';
-import type { Endpoints } from '../http/endpoint.js';
 import { looseName } from '../made/names.js';
 import { EVERY, generalPath } from '../places/print.js';
 import type { RuleSet } from '../rules/rule-set.js';

@@ -1,4 +1,4 @@
-import type { Endpoints } from '../http/endpoint.js';
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { entryOf } from '../support/collections.js';
 import { digest } from '../support/digest.js';
 import type { Content } from '../vocabulary/api-spec.js';

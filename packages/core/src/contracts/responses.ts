@@ -1,6 +1,6 @@
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { essenceOf, mediaTypeOf } from '../formats/media-type.js';
 import { bodyTypeOf } from '../formats/plugged.js';
-import type { Endpoints } from '../http/endpoint.js';
 import { View } from '../http/view.js';
 import { entryOf } from '../support/collections.js';
 import type { Value } from '../values/value.js';

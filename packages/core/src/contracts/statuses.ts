@@ -1,4 +1,4 @@
-import { segmentsOf } from '../http/endpoint.js';
+import { segmentsOf } from '../http/route.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 
 /** A path that names one record, by an id that the target itself has just given out. */

@@ -1,5 +1,5 @@
-import { OWN_HOST } from '../http/origin.js';
 import { UUID } from '../tokens/kinds.js';
+import { OWN_HOST } from '../vocabulary/observation.js';
 
 const DAY = String.raw`\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])`;
 const TIME = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?`;

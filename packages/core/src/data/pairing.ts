@@ -1,4 +1,5 @@
 import { descend, itemsAt } from '../places/place-tree.js';
+import { tableEndpoint } from '../places/table.js';
 import type { RuleSet } from '../rules/rule-set.js';
 import { groupBy } from '../support/collections.js';
 import { listed } from '../support/text.js';
@@ -6,7 +7,6 @@ import type { Catalog, ColumnPair, DataConfig, Table, TablePair } from '../vocab
 import { UserError } from '../vocabulary/error.js';
 import type { Rule } from '../vocabulary/rule.js';
 import { spreadPersonal } from './personal.js';
-import { tableEndpoint } from './table.js';
 
 interface Named {
   name: string;

@@ -9,8 +9,8 @@ import { distinct } from '../support/collections.js';
 import { fieldOf, isFields, type Value } from '../values/value.js';
 import type { Answer } from '../vocabulary/observation.js';
 import type { Difference } from '../vocabulary/outcome.js';
+import { dependencyOf } from '../vocabulary/part-names.js';
 import { isSameOutline, type Leaves, leavesOf, outlineOf } from './likeness.js';
-import { dependencyOf } from './part-names.js';
 import { type ByEndpoint, callPartsOf, listsIn } from './parts.js';
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`;

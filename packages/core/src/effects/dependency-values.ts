@@ -2,9 +2,9 @@ import { DISTINCTIVE_LENGTH, type MadeValues } from '../made/made-values.js';
 import { groupBy } from '../support/collections.js';
 import { freshLooking } from '../tokens/fresh.js';
 import type { Answer } from '../vocabulary/observation.js';
+import { isPlaybackPart } from '../vocabulary/part-names.js';
 import { counterpartsIn } from './counterparts.js';
 import { type Leaves, leavesOf, partnersOf } from './likeness.js';
-import { isPlaybackPart } from './part-names.js';
 import { type Recording, recordingsIn } from './playback.js';
 
 const recorded = (answer: Answer): Recording[] => [...recordingsIn(answer, 'startup'), ...recordingsIn(answer)];

@@ -1,11 +1,11 @@
+import { shapeOf } from '../endpoints/endpoint.js';
 import { parseJson, stringifyJson, tryJson } from '../formats/json.js';
-import { shapeOf } from '../http/endpoint.js';
 import { pathOf } from '../http/route.js';
 import { groupBy } from '../support/collections.js';
 import { type Fields, isFields, noFields, type Value } from '../values/value.js';
 import type { Outgoing, OutgoingRequest } from '../vocabulary/effects.js';
 import type { Answer, Part } from '../vocabulary/observation.js';
-import { isCallPart, isPlaybackPart } from './part-names.js';
+import { isCallPart, isPlaybackPart } from '../vocabulary/part-names.js';
 import { writeCall } from './write-call.js';
 import { writeReply } from './write-reply.js';
 

@@ -1,10 +1,11 @@
 import { readBody } from '../formats/body.js';
 import { CHILD_ORDER, isElement, TEXT } from '../formats/element.js';
+import { headerMeaning } from '../formats/header-values.js';
 import { tryJsonTree } from '../formats/json.js';
 import { mediaTypeOf } from '../formats/media-type.js';
 import { byName } from '../formats/records.js';
 import { decode, UNDECODED } from '../http/decode.js';
-import { headerMeaning, REPRESENTATION_HEADERS } from '../http/headers.js';
+import { REPRESENTATION_HEADERS } from '../http/headers.js';
 import { pathOf, queryOf } from '../http/route.js';
 import { distinct } from '../support/collections.js';
 import { digest } from '../support/digest.js';

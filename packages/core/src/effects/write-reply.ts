@@ -7,7 +7,7 @@ import { type Fields, textOf } from '../values/value.js';
 import type { Reply } from '../vocabulary/effects.js';
 import type { Header } from '../vocabulary/flow.js';
 import { type Answer, headerOf, withoutHeader } from '../vocabulary/observation.js';
-import { dependencyOf, isPlaybackPart } from './part-names.js';
+import { dependencyOf, isPlaybackPart } from '../vocabulary/part-names.js';
 import { decodedBody } from './write-call.js';
 
 const LONGEST_REPLY = 8 << 20;

@@ -1,6 +1,6 @@
 import { REMOVED } from '../calls/call.js';
-import { dependencyOf, isCallPart, isEffect } from '../effects/part-names.js';
-import { headerMembers, isPolicy, URL_HEADERS } from '../http/headers.js';
+import { headerMembers, isPolicy } from '../formats/header-values.js';
+import { URL_HEADERS } from '../http/headers.js';
 import { MUTATED_ARGS } from '../js/outcome.js';
 import { contentOf, kindInWords, kindTagOf } from '../js/tags.js';
 import { type BodyKind, fieldName, generalPath, isDataKey, printGeneralPlace, printPlace } from '../places/print.js';
@@ -10,6 +10,7 @@ import { canonical } from '../values/canonical.js';
 import { exactNumber } from '../values/number.js';
 import { type Fields, isFields, type Key, textOf, typeOf, type Value } from '../values/value.js';
 import type { Difference, DifferenceKind } from '../vocabulary/outcome.js';
+import { dependencyOf, isCallPart, isEffect } from '../vocabulary/part-names.js';
 import { excerptsOf, whereTextsPart } from './excerpts.js';
 import { findingDigest } from './ids.js';
 import { patternOf } from './patterns.js';

@@ -1,4 +1,4 @@
-import { isTableEndpoint } from '../data/table.js';
+import { isTableEndpoint } from '../places/table.js';
 import { distinct, entryOf } from '../support/collections.js';
 import { plural } from '../support/text.js';
 import type { Difference, DifferenceKind, Finding } from '../vocabulary/outcome.js';

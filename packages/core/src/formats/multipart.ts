@@ -1,9 +1,9 @@
-import { headerMeaning } from '../http/headers.js';
 import { lazy } from '../support/lazy.js';
 import { escapeRegExp, figure } from '../support/text.js';
 import { LIMITS, PastLimit } from '../vocabulary/limits.js';
 import { inUtf8 } from './charset.js';
 import type { Format } from './format.js';
+import { headerMeaning } from './header-values.js';
 import { byName } from './records.js';
 
 const library = lazy<typeof import('@remix-run/multipart-parser')>('@remix-run/multipart-parser');

@@ -1,23 +1,13 @@
 import { extname } from 'node:path';
 import { messageOf } from '../vocabulary/error.js';
 import type { Header } from '../vocabulary/flow.js';
-import { type Answer, headerOf, type Observation, type Part } from '../vocabulary/observation.js';
+import { type Answer, headerOf, type Observation, type Part, type Transcoder } from '../vocabulary/observation.js';
 import { mediaTypeOf } from './media-type.js';
 
 /** Marks an answer whose body a plugin's format has turned into JSON, and names that format. */
 export const TRANSCODED = 'equiv-format';
 
 const JSON_TYPE = 'application/json';
-
-/** A plugin's format, as the engine uses it. */
-export interface Transcoder {
-  name: string;
-  /** Both in lower case. */
-  types: readonly string[];
-  extensions: readonly string[];
-  /** Throws an error that names the plugin. */
-  toJson(body: Buffer, contentType: string): string;
-}
 
 /** The media type that a body is read by. */
 export function bodyTypeOf(headers: readonly Header[]): string | undefined {

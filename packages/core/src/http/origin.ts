@@ -1,11 +1,8 @@
-import { mapAnswer } from '../redaction/answer-texts.js';
 import { contains } from '../support/contains.js';
 import { escapeRegExp, percentEncode } from '../support/text.js';
 import type { Answer } from '../vocabulary/observation.js';
-
-/** Stands for a target's own address in observations. The name is reserved and never resolves. */
-export const OWN_HOST = 'target.invalid';
-export const OWN_ORIGIN = `http://${OWN_HOST}`;
+import { OWN_HOST, OWN_ORIGIN } from '../vocabulary/observation.js';
+import { mapAnswer } from './answer-texts.js';
 
 const slashesEscaped = (text: string): string => text.replaceAll('/', '\\/');
 const SPELLINGS: ((text: string) => string)[] = [String, slashesEscaped, percentEncode];

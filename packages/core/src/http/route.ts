@@ -52,3 +52,11 @@ export function pathOf(url: string): string {
 
 /** What follows the first `?`, which may hold further ones. */
 export const queryOf = (url: string): string => url.slice(pathOf(url).length + 1);
+
+const PREFIX = /^(?:api|rest|v\d+(?:\.\d+)?|\{.*\}|[-_~]?)$/i;
+
+/** The segments of a URL's path that say what it is about. */
+export const segmentsOf = (url: string): string[] =>
+  pathOf(url)
+    .split('/')
+    .filter((segment) => !PREFIX.test(segment));

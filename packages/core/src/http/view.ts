@@ -1,12 +1,13 @@
-import { isPlaybackPart, UNREAD_ROWS } from '../effects/part-names.js';
 import { readBody } from '../formats/body.js';
 import type { Body } from '../formats/format.js';
+import { headerMeaning } from '../formats/header-values.js';
 import { bodyTypeOf } from '../formats/plugged.js';
 import { type Fields, noFields } from '../values/value.js';
 import type { Header } from '../vocabulary/flow.js';
 import { type Answer, headerOf } from '../vocabulary/observation.js';
+import { isPlaybackPart, UNREAD_ROWS } from '../vocabulary/part-names.js';
 import { readCookies } from './cookies.js';
-import { headerMeaning, REPRESENTATION_HEADERS } from './headers.js';
+import { REPRESENTATION_HEADERS } from './headers.js';
 
 function headOf({ status, headers, ending }: Answer, requestUrl: string): Fields {
   const head = noFields();

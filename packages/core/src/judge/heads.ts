@@ -3,10 +3,9 @@ import { essenceOf, mediaTypeOf } from '../formats/media-type.js';
 import { TRANSCODED } from '../formats/plugged.js';
 import { lacksDecoder, UNDECODED } from '../http/decode.js';
 import { DERIVED_HEADERS, MAPPED } from '../http/headers.js';
-import { OWN_HOST } from '../http/origin.js';
 import type { View } from '../http/view.js';
 import { type Fields, noFields, type Value } from '../values/value.js';
-import { type Answer, headerOf } from '../vocabulary/observation.js';
+import { type Answer, headerOf, OWN_HOST } from '../vocabulary/observation.js';
 import { hasUnseen } from './unseen.js';
 
 /** The representation headers whose differing is worth counting. The rest differ in nearly every pair of answers. */

@@ -3,7 +3,6 @@ import { type At, type Attached, Comparison, noiseTree } from '../compare/compar
 import { compareValues } from '../compare/walk.js';
 import { compareOutgoing } from '../effects/compare-calls.js';
 import { pairReplies } from '../effects/dependency-values.js';
-import { isCallPart } from '../effects/part-names.js';
 import { compareRows } from '../effects/rows/compare-rows.js';
 import { whyUnread, withoutRows } from '../effects/rows/unread.js';
 import { whyUnplayable } from '../effects/write-reply.js';
@@ -15,6 +14,7 @@ import type { NoiseRule } from '../vocabulary/golden.js';
 import { whyTooMuch } from '../vocabulary/limits.js';
 import { type Answer, headerOf, type Observation } from '../vocabulary/observation.js';
 import { type Difference, type DifferenceKind, type Judgement, nothingMasked } from '../vocabulary/outcome.js';
+import { isCallPart } from '../vocabulary/part-names.js';
 import type { Rule } from '../vocabulary/rule.js';
 import { compareBodies } from './bodies.js';
 import { haveIdenticalHeads, headsOf, isRespelled } from './heads.js';

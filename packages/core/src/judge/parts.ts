@@ -1,11 +1,11 @@
 import type { At, Comparison } from '../compare/comparison.js';
 import { isIgnored } from '../compare/comparison.js';
 import { compareValues } from '../compare/walk.js';
-import { isEffect } from '../effects/part-names.js';
 import type { View } from '../http/view.js';
 import { descend } from '../places/place-tree.js';
 import { clip } from '../support/text.js';
 import { type Fields, noFields } from '../values/value.js';
+import { isEffect } from '../vocabulary/part-names.js';
 import { compareBodies } from './bodies.js';
 
 const LONGEST_EXCERPT = 200;

@@ -1,4 +1,4 @@
-import type { Endpoints } from '../http/endpoint.js';
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { pathOf } from '../http/route.js';
 import { PLACEHOLDER, placeholdersIn } from '../http/template.js';
 import { View } from '../http/view.js';

@@ -1,4 +1,3 @@
-import { isEffect } from '../effects/part-names.js';
 import { stringifyJson, tryJson } from '../formats/json.js';
 import { mapRequest, placeholder } from '../http/template.js';
 import type { View } from '../http/view.js';
@@ -10,6 +9,7 @@ import { freshLooking } from '../tokens/fresh.js';
 import { locate, locatorFor } from '../tokens/locate.js';
 import { eachText, type Key, textOf } from '../values/value.js';
 import type { HttpRequest, Source } from '../vocabulary/flow.js';
+import { isEffect } from '../vocabulary/part-names.js';
 import { listedId } from './listed-ids.js';
 import { DISTINCTIVE_LENGTH } from './made-values.js';
 import { collectionOf, isIdName, nounOf } from './names.js';

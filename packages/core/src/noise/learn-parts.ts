@@ -1,8 +1,8 @@
-import { isEffect } from '../effects/part-names.js';
 import type { View } from '../http/view.js';
 import { inPart } from '../places/print.js';
 import { distinct } from '../support/collections.js';
 import type { NoiseRule } from '../vocabulary/golden.js';
+import { isEffect } from '../vocabulary/part-names.js';
 import type { Lesson } from './learn.js';
 
 /** A name with a star for each stretch that holds a digit, such as a time or a process id. */

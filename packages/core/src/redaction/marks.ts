@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
+import { textsOf } from '../http/answer-texts.js';
 import { digest } from '../support/digest.js';
 import { isKind } from '../tokens/kinds.js';
 import { looksRandom, looksWorded } from '../tokens/random.js';
 import type { Observation } from '../vocabulary/observation.js';
-import { textsOf } from './answer-texts.js';
 import { CLAIMS, claimsOf } from './claims.js';
 import { isPhrase } from './words.js';
 

@@ -1,6 +1,6 @@
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { readBody } from '../formats/body.js';
 import { bodyTypeOf } from '../formats/plugged.js';
-import type { Endpoints } from '../http/endpoint.js';
 import { queryOf } from '../http/route.js';
 import { bodyBytes } from '../http/template.js';
 import { printGeneralPlace } from '../places/print.js';

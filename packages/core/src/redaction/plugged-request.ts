@@ -1,8 +1,8 @@
-import { type Transcoder, transcoderFor } from '../formats/plugged.js';
+import { transcoderFor } from '../formats/plugged.js';
 import { unpacked } from '../http/packing.js';
 import { bodyBytes, fillRequest, secretNameOf } from '../http/template.js';
 import type { HttpRequest, Secrets } from '../vocabulary/flow.js';
-import { headerOf } from '../vocabulary/observation.js';
+import { headerOf, type Transcoder } from '../vocabulary/observation.js';
 
 /**
  * What a request's body holds, where it is in a plugin's format. Undefined where it is not, or where it is text that

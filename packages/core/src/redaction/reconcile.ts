@@ -1,8 +1,8 @@
+import { mapAnswer, textsOf } from '../http/answer-texts.js';
 import { whyMissing } from '../http/template.js';
 import { entryOf } from '../support/collections.js';
 import { disjoint, splice } from '../support/text.js';
 import { type Answer, type Observation, unobserved } from '../vocabulary/observation.js';
-import { mapAnswer, textsOf } from './answer-texts.js';
 import { allCells } from './cells.js';
 import { layersOf } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';

@@ -1,14 +1,14 @@
-import { tablePlace } from '../data/table.js';
-import { dependencyOf, isPlaybackPart } from '../effects/part-names.js';
 import { TEXT } from '../formats/element.js';
 import { pathOf, Route } from '../http/route.js';
 import { parsePlace } from '../places/place.js';
 import { type Cursor, descend, itemsAt, PlaceTree } from '../places/place-tree.js';
 import type { Segment } from '../places/segment.js';
+import { tablePlace } from '../places/table.js';
 import { disjoint, percentDecode } from '../support/text.js';
 import type { RedactConfig } from '../vocabulary/config.js';
 import { UserError } from '../vocabulary/error.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
+import { dependencyOf, isPlaybackPart } from '../vocabulary/part-names.js';
 import { inPairs, leavesAt } from './at-places.js';
 import type { FoundSecret } from './find-secrets.js';
 import { leavesIn, within } from './json-leaves.js';

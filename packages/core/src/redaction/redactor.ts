@@ -1,12 +1,12 @@
-import { isCallPart, isEffect, isPlaybackPart } from '../effects/part-names.js';
 import { bodyTypeOf } from '../formats/plugged.js';
+import { mapAnswer, type Text, textsOf } from '../http/answer-texts.js';
 import { decode } from '../http/decode.js';
 import type { OwnOrigins } from '../http/origin.js';
 import { asBytes, disjoint, percentDecode, splice } from '../support/text.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { whyTooMuch } from '../vocabulary/limits.js';
 import { type Observation, unobserved } from '../vocabulary/observation.js';
-import { mapAnswer, type Text, textsOf } from './answer-texts.js';
+import { isCallPart, isEffect, isPlaybackPart } from '../vocabulary/part-names.js';
 import { CLAIMS } from './claims.js';
 import type { Echo } from './echoes.js';
 import { unescapeJson } from './escapes.js';

@@ -1,6 +1,6 @@
-import type { Transcoder } from '../formats/plugged.js';
 import { entryOf } from '../support/collections.js';
 import type { RedactConfig } from '../vocabulary/config.js';
+import type { Transcoder } from '../vocabulary/observation.js';
 import { Echoes, isDistinctive } from './echoes.js';
 import { layersOf } from './escapes.js';
 import { Identities } from './identities.js';

@@ -1,10 +1,10 @@
 import { isCallEndpoint } from '../calls/call.js';
-import { isTableEndpoint } from '../data/table.js';
 import { Route } from '../http/route.js';
 import type { View } from '../http/view.js';
 import { parsePlace } from '../places/place.js';
 import { eachAttached, PlaceTree } from '../places/place-tree.js';
 import { listOf, type Segment } from '../places/segment.js';
+import { isTableEndpoint } from '../places/table.js';
 import { digest } from '../support/digest.js';
 import { textOf, type Value } from '../values/value.js';
 import { messageOf, UserError } from '../vocabulary/error.js';

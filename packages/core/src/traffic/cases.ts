@@ -1,4 +1,4 @@
-import type { Endpoints } from '../http/endpoint.js';
+import type { Endpoints } from '../endpoints/endpoint.js';
 import { Jar } from '../http/jar.js';
 import { asTemplate, placeholdersIn } from '../http/template.js';
 import { linkCases } from '../made/link-cases.js';

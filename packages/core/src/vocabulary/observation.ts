@@ -1,4 +1,3 @@
-import type { Transcoder } from '../formats/plugged.js';
 import type { CellType } from './data.js';
 import type { Header } from './flow.js';
 
@@ -96,3 +95,18 @@ export function withoutHeader(headers: readonly Header[], name: string): Header[
   const unwanted = name.toLowerCase();
   return headers.filter(([key]) => key.toLowerCase() !== unwanted);
 }
+
+/** A plugin's format, as the engine uses it. */
+export interface Transcoder {
+  name: string;
+  /** Both in lower case. */
+  types: readonly string[];
+  extensions: readonly string[];
+  /** Throws an error that names the plugin. */
+  toJson(body: Buffer, contentType: string): string;
+}
+
+/** Stands for a target's own address in observations. The name is reserved and never resolves. */
+export const OWN_HOST = 'target.invalid';
+
+export const OWN_ORIGIN = `http://${OWN_HOST}`;

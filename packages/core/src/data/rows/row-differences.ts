@@ -1,11 +1,11 @@
 import { MOST_ACCEPTED_VALUES } from '../../findings/accept.js';
 import { findingDigest } from '../../findings/ids.js';
 import { inPart, printPlace } from '../../places/print.js';
+import { tablePlace } from '../../places/table.js';
 import { distinct, groupBy } from '../../support/collections.js';
 import { digest } from '../../support/digest.js';
 import { clip, plural } from '../../support/text.js';
 import type { Difference } from '../../vocabulary/outcome.js';
-import { tablePlace } from '../table.js';
 import { ANOTHER_VALUE, type Gathering, type Member } from './tally.js';
 
 /** Past this many at one place, patterns are taken for chance. */

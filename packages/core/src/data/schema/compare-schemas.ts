@@ -1,10 +1,10 @@
 import { findingDigest } from '../../findings/ids.js';
+import { tablePlace } from '../../places/table.js';
 import type { Dialect } from '../../sql/tokens.js';
 import { distinct } from '../../support/collections.js';
 import { digest } from '../../support/digest.js';
 import type { ColumnPair, Engine, Table, TablePair, Trigger } from '../../vocabulary/data.js';
 import type { Difference } from '../../vocabulary/outcome.js';
-import { tablePlace } from '../table.js';
 import { compareColumn, type SharedColumn } from './columns.js';
 import { changesOf, unmatchedChecks, unmatchedUniques } from './constraints.js';
 import { compareForeignKeys, type Parents } from './foreign-keys.js';

@@ -1,5 +1,5 @@
 import type { Answer, Observation, Part } from '../../vocabulary/observation.js';
-import { UNREAD_ROWS } from '../part-names.js';
+import { UNREAD_ROWS } from '../../vocabulary/part-names.js';
 import { isTablePart } from './changes.js';
 
 /** Takes the place of a write's rows, so that the rest of its answer can still be compared. */

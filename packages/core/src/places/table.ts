@@ -1,5 +1,5 @@
-import { inPart, printPlace } from '../places/print.js';
 import type { TableConfig } from '../vocabulary/data.js';
+import { inPart, printPlace } from './print.js';
 
 /** Stands where the method does in the name of a table's endpoint. */
 export const TABLE = 'TABLE';

@@ -1,4 +1,6 @@
 import { CALL, isCall, sqlOf } from '../calls/call.js';
+import { pathOf, Route, segmentsOf } from '../http/route.js';
+import { PLACEHOLDER } from '../http/template.js';
 import { isSecretName } from '../redaction/secret-names.js';
 import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
@@ -8,8 +10,6 @@ import type { RouteConfig } from '../vocabulary/config.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { graphqlOperation } from './graphql.js';
 import { PathTree } from './path-tree.js';
-import { pathOf, Route } from './route.js';
-import { PLACEHOLDER } from './template.js';
 
 export interface Endpoint {
   name: string;
@@ -20,13 +20,6 @@ export interface Endpoint {
 export const SAFE_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS']);
 const METHOD_OVERRIDE = /^x-(?:http-)?method(?:-override)?$/i;
 const ID_SHAPED = /^-?\d[\d.,:_-]*$|\d{3}|^(?=.*\d)[\da-f-]{4,}$|@|%40|\{\{|^REDACTED-/i;
-const PREFIX = /^(?:api|rest|v\d+(?:\.\d+)?|\{.*\}|[-_~]?)$/i;
-
-/** The segments of a URL's path that say what it is about. */
-export const segmentsOf = (url: string): string[] =>
-  pathOf(url)
-    .split('/')
-    .filter((segment) => !PREFIX.test(segment));
 
 function shape(written: string): string {
   if (/^[a-z_-]{0,11}$/.test(written)) return written;

@@ -1,10 +1,10 @@
+import type { Endpoints } from '../endpoints/endpoint.js';
+import { endsSession, isAboutSession } from '../http/login-page.js';
+import { isOutage, type Rebuff, rebuffOf } from '../http/rebuff.js';
 import { isBare } from '../redaction/credentials.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { listed, plural } from '../support/text.js';
 import type { Step } from '../vocabulary/golden.js';
-import type { Endpoints } from './endpoint.js';
-import { endsSession, isAboutSession } from './login-page.js';
-import { isOutage, type Rebuff, rebuffOf } from './rebuff.js';
 
 interface Answered {
   step: Step;

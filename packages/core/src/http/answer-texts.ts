@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { fromUtf16, packedAs, utf16Of } from '../http/packing.js';
 import type { Header } from '../vocabulary/flow.js';
 import type { Answer } from '../vocabulary/observation.js';
+import { fromUtf16, packedAs, utf16Of } from './packing.js';
 
 const encodingOf = (body: Buffer): BufferEncoding => (isUtf8(body) ? 'utf8' : 'latin1');
 
