@@ -50,6 +50,7 @@ function configOf(value) {
   if (typeof value !== 'object' || Array.isArray(value) || value.format > 0 || 'verdict' in value) return [];
   const keys = Object.keys(value);
   const isLearned = ['varies', 'flips', 'nameVaries', 'unstable'].some((key) => key in value);
+  if (keys.join() === 'at,endpoint') return { redact: [value] };
   if ('at' in value) return isLearned || keys.length === 1 ? [] : { rules: [value] };
   if ('route' in value) return { routes: [value] };
   // These are A's and B's values of one setting.

@@ -13,6 +13,7 @@ const FOREIGN = {
   'docs/data-exports.md': '--binary-as-hex',
   'docs/data-compared.md': 'now()',
   'docs/library.md': 'close() sample()',
+  'docs/limits.md': '--max-old-space-size',
   'docs/secrets.md': '--password',
   'docs/vitest.md': '--shard --retry --bail --changed',
   'docs/written-requests.md': `--url --url-query --request-target --path-as-is --next --oauth2-bearer --compressed
