@@ -34,7 +34,8 @@ export function compareParts(
   const worded = comparison.setting.ending === 'result' ? 'error' : 'stderr';
   const [onlyA, onlyB] = [lone(a, b), lone(b, a)];
   // Where only one function threw, its outcome and the other's value have said so.
-  if (comparison.setting.ending === 'outcome') for (const parts of [onlyA, onlyB]) delete parts.error;
+  const threwAlone = comparison.setting.ending === 'outcome' && a.answer.status !== b.answer.status;
+  if (threwAlone) for (const parts of [onlyA, onlyB]) delete parts.error;
   compareValues(comparison, onlyA, onlyB, root);
   for (const [name, ours] of a.others) {
     const theirs = b.others.get(name);
