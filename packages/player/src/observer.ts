@@ -4,6 +4,7 @@ import {
   FEWEST_TELLING,
   type Flow,
   type Golden,
+  type HttpRequest,
   inheritableOrigin,
   mayHoldDuration,
   measuresTime,
@@ -106,13 +107,18 @@ export class Observer {
     return this.tracks.reduce((sum, { script }) => sum + script.writes.filter(keep).length, 0);
   }
 
+  /** Asking again for such a read would take one more from A, and make which one it gives look like noise. */
+  private takes(sent: HttpRequest | undefined): boolean {
+    return sent !== undefined && this.setup.endpoints.takes(sent);
+  }
+
   /**
    * A read that hands out a token may replace it each time that it is asked. So it is asked again at once, and the
    * flow goes on with the later answer.
    */
   private async askTwice(trail: Trail, played: Played, instance: Instance): Promise<Played> {
     const { observation: first, sent } = played;
-    if (!sent || first.kind !== 'answer') return played;
+    if (!sent || first.kind !== 'answer' || this.takes(sent)) return played;
     const second = await instance.call(sent, { effects: { write: false, recorded: first, first: true } });
     if (second.kind !== 'answer' || second.status !== first.status || setsCookies(second) !== setsCookies(first))
       return played;
@@ -138,7 +144,7 @@ export class Observer {
         trail.samples[inPlace ? 'unshift' : 'push']({ observation, origins: instance.origins });
         Object.assign(trail, { sent, writtenSince: this.firstWrite });
         const stateful = setsCookies(observation) || flow.cases[index]?.makes !== undefined;
-        if (!writes[index] && observation.kind === 'answer')
+        if (!writes[index] && observation.kind === 'answer' && !this.takes(sent))
           repeater?.add({
             ...readOf(track, index),
             least: mayHoldDuration(observation) ? FEWEST_TELLING : inPlace ? trail.samples.length + 1 : 2,
@@ -192,7 +198,7 @@ export class Observer {
   private isRepeatable(track: Track, index: number): boolean {
     const { sent } = track.trails[index] as Trail;
     const { writes } = track.script;
-    if (!sent || writes[index] || sendsWrites(track.script)) return false;
+    if (!sent || writes[index] || this.takes(sent) || sendsWrites(track.script)) return false;
     if (this.a.stateful) return this.a.restartable;
     if (!this.a.restartable) return this.firstWrite === undefined;
     return !track.isInSession(index);

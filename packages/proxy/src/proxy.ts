@@ -92,6 +92,7 @@ async function serve(options: ProxyOptions, instances: { a: HttpInstance; b: Htt
   const shadow = new Shadow(court, endpoints, {
     ...settings,
     heldBack: whyNoWrites(options),
+    reachesA: mirror || sharedState,
     sharedState,
     replicated,
     report,

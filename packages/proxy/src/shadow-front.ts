@@ -80,7 +80,8 @@ export class ShadowFront extends Front {
     if (!(await arrival.readBody())) return this.handOver(arrival.exchange(unobserved(CLIENT_LEFT)));
     const body = arrival.body && Buffer.concat(chunks);
     const request = requestOf(arrival.method, arrival.url, arrival.headers, body);
-    if (!this.shadow.endpoints.isRead(request))
+    const { endpoints } = this.shadow;
+    if (!endpoints.isRead(request) || endpoints.takes(request))
       return this.serveFromA(arrival, response, body, (a) => this.handOver(arrival.exchange(a)));
 
     const attempt = await canary.ask(request, arrival.hold);

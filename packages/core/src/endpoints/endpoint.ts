@@ -6,6 +6,7 @@ import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
 import { clip, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
+import { takesSomething } from '../traffic/one-time.js';
 import type { RouteConfig } from '../vocabulary/config.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { graphqlOperation } from './graphql.js';
@@ -99,6 +100,12 @@ export class Endpoints {
     if (operation) return { name: `${name} ${clip(operation.name, 100)}`, read: operation.read };
     const safe = SAFE_METHODS.has(method) && !overridesMethod(request);
     return { name, read: declared?.read ?? (safe && !this.mayBeDeclaredWrite(method, path)) };
+  }
+
+  /** Whether a read's path says that it takes something, as `/jobs/next` does, and no route declares it a plain read. */
+  takes(request: HttpRequest): boolean {
+    const { method, url } = request;
+    return takesSomething(request) && !this.routes.some(({ route, read }) => read && route.match(method, pathOf(url)));
   }
 
   /** Many servers route a HEAD as a GET, and take no notice of letter case or a last slash. */

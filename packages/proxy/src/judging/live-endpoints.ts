@@ -49,6 +49,10 @@ export class LiveEndpoints {
     return this.endpoints.of(request).read;
   }
 
+  takes(request: HttpRequest): boolean {
+    return this.endpoints.takes(request);
+  }
+
   private bucket(name: string): LiveEndpoint {
     const bucket = this.buckets.get(name) ?? new LiveEndpoint(name, '', true);
     this.buckets.set(name, bucket);

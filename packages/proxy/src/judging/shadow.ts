@@ -1,4 +1,4 @@
-import { type CaseEvent, messageOf, type Reporter, type ShadowConfig } from '#core';
+import { type CaseEvent, messageOf, type Reporter } from '#core';
 import { SHED } from '../budget.js';
 import type { Exchange } from '../exchange.js';
 import { Roster } from '../roster.js';
@@ -6,10 +6,10 @@ import { Asker, STOPPED } from './asker.js';
 import { ExchangeEvent } from './exchange-event.js';
 import { Hearing, type HearingSettings } from './hearing.js';
 import type { LiveEndpoints } from './live-endpoints.js';
-import { type LeftOut, Scope } from './scope.js';
+import { type LeftOut, Scope, type ScopeSettings } from './scope.js';
 import { type Court, Trial } from './trial.js';
 
-export interface ShadowSettings extends ShadowConfig, HearingSettings {
+export interface ShadowSettings extends ScopeSettings, HearingSettings {
   report: Reporter;
 }
 
@@ -31,7 +31,7 @@ export class Shadow {
     readonly endpoints: LiveEndpoints,
     settings: ShadowSettings,
   ) {
-    this.scope = new Scope(settings, settings.heldBack);
+    this.scope = new Scope(settings, endpoints);
     this.hearing = new Hearing(endpoints, this.asker, court.annex, settings);
     this.report = settings.report;
   }

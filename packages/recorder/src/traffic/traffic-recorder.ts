@@ -11,7 +11,6 @@ import {
   mayHoldDuration,
   OwnOrigins,
   type RouteChoice,
-  takesSomething,
   withoutCredentials,
 } from '#core';
 import { aMomentAfter, type Observed, Repeater, type Setup } from '#player';
@@ -82,7 +81,7 @@ export class TrafficRecorder {
       const validator = headerOf(observation.headers, name);
       if (validator) this.validators.add(validator);
     }
-    if (!write && alone && !takesSomething(request)) this.repeat(entry);
+    if (!write && alone && !this.setup.endpoints.takes(request)) this.repeat(entry);
   }
 
   private repeat(entry: Entry): void {
