@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
-import { only, shadowed, times } from '../support/live.js';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { only, proxyIn, shadowed, sides, times } from '../support/live.js';
 import { json } from '../support/server.js';
 
 const same = () => json({ ok: true });
@@ -51,4 +53,29 @@ test('sampling leaves out a share of reads, and no write', async () => {
   expect(paths(b).filter((path) => path.startsWith('POST'))).toHaveLength(20);
   expect(counts.matched - 20).toSatisfy((reads) => reads > 15 && reads < 90);
   expect(reasons).toEqual({ 'it is not in the sample': counts.unverified });
+});
+
+test('where A drops the connection, a read is sent again and a GET that has an effect is not', async () => {
+  const seen = [];
+  const dropping = createServer(({ url, socket }) => {
+    seen.push(url);
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => dropping.close());
+  await once(dropping, 'listening');
+  const { b, repo } = await sides(same, same);
+  const a = { url: `http://127.0.0.1:${dropping.address().port}` };
+  const routes = [{ route: 'GET /unsubscribe', read: false }];
+  const proxy = await proxyIn(repo, { config: { a, b: { url: b.url }, routes } });
+  const effects = ['/unsubscribe', '/orders/1?_method=DELETE', '/jobs/next'];
+  for (const path of [...effects, '/orders']) expect((await proxy.get(path)).status).toBe(502);
+  expect(seen).toEqual([...effects, '/orders', '/orders']);
+});
+
+test("a body that is a little past maxBody on B alone is not B's fault, and a far longer one is", async () => {
+  const text = (length) => json({ text: 'x'.repeat(length) });
+  const ofA = ({ path }) => text(path === '/near' ? 9900 : 10);
+  const { proxy } = await shadowed(ofA, () => text(10_100), { config: { shadow: { maxBody: 10_000 } } });
+  expect(await proxy.outcomeOf('GET', '/near')).toBe('unverified');
+  expect(await proxy.outcomeOf('GET', '/far')).toBe('diverged');
 });

@@ -132,11 +132,10 @@ export class Canary {
   }
 
   /** A body past the limit is B's fault where A's was far below it. */
-  private blamed(b: Observation, { headers, body, time }: Answer): Observation {
+  private blamed(b: Observation, a: Answer): Observation {
     const { maxBody } = this.options;
-    const small = body.length < maxBody / 32 && headerOf(headers, 'content-encoding') === undefined;
-    return small && b.kind === 'unobserved' && b.reason === tooLarge(maxBody)
-      ? { kind: 'failure', reason: `it sent more than ${maxBody} bytes`, time, took: 0 }
+    return this.options.b.isFarBelowLimit(a) && b.kind === 'unobserved' && b.reason === tooLarge(maxBody)
+      ? { kind: 'failure', reason: `it sent more than ${maxBody} bytes`, time: a.time, took: 0 }
       : b;
   }
 

@@ -9,7 +9,7 @@ import type { Exchange } from './exchange.js';
 import { lull } from './lull.js';
 import { Roster } from './roster.js';
 import { until } from './until.js';
-import { CLIENT_LEFT, Forwarding } from './wire/forward.js';
+import { CLIENT_LEFT, Forwarding, type ForwardOptions } from './wire/forward.js';
 import { hasBody } from './wire/headers.js';
 import { Line } from './wire/line.js';
 import { declineUpgrade, refuseConnect, tunnel } from './wire/upgrade.js';
@@ -23,6 +23,7 @@ export interface Upstream {
   longest: number;
   /** It takes copies from another proxy, and serves no client. */
   mirror?: boolean;
+  isRepeatable: ForwardOptions['isRepeatable'];
 }
 
 const BUDGET = 64 * 1024 * 1024;
@@ -114,13 +115,14 @@ export abstract class Front {
     body: WireRequest['body'],
     done: (a: Observation) => void,
   ): void {
-    const { connection, maxBody, longest } = this.upstream;
+    const { connection, maxBody, longest, isRepeatable } = this.upstream;
     if (response.destroyed) done(unobserved(CLIENT_LEFT));
     else
       new Forwarding(this.forA(arrival, body), response, {
         connection,
         capture: new Capture(arrival.hold, maxBody),
         longest,
+        isRepeatable,
         streaming: arrival.served,
         done,
       });

@@ -34,6 +34,7 @@ export class ShadowFront extends Front {
       maxBody,
       longest: b.instance.connection.timeout,
       mirror,
+      isRepeatable: (request) => shadow.endpoints.isRepeatable(request),
     });
     this.canary = canary;
   }
@@ -80,8 +81,7 @@ export class ShadowFront extends Front {
     if (!(await arrival.readBody())) return this.handOver(arrival.exchange(unobserved(CLIENT_LEFT)));
     const body = arrival.body && Buffer.concat(chunks);
     const request = requestOf(arrival.method, arrival.url, arrival.headers, body);
-    const { endpoints } = this.shadow;
-    if (!endpoints.isRead(request) || endpoints.takes(request))
+    if (!this.upstream.isRepeatable(request))
       return this.serveFromA(arrival, response, body, (a) => this.handOver(arrival.exchange(a)));
 
     const attempt = await canary.ask(request, arrival.hold);

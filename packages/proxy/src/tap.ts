@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import { type Captured, LIMITS, type TargetConfig, unobserved } from '#core';
+import { type Captured, type HttpRequest, LIMITS, type TargetConfig, unobserved } from '#core';
 import { type HttpInstance, listen, readPemFiles, type TlsFiles, wireHeader, withoutHeaders } from '#targets';
 import type { Hold } from './budget.js';
 import type { Exchange } from './exchange.js';
@@ -20,6 +20,7 @@ export interface TapListener {
   admit(method: string, url: string): Promise<(tapped: Tapped) => void>;
   /** Whether an ETag or a date that a client holds came from an answer that the listener was told of. */
   knows(validator: string): boolean;
+  isRepeatable(request: HttpRequest): boolean;
   /** Told of what cannot be recorded at all. */
   leaveOut(reason: string): void;
 }
@@ -111,6 +112,7 @@ export async function startTap({ a, config, listener, tls, listen: address }: Ta
     takesClientHost: takesClientHost(config),
     maxBody: LIMITS.body,
     longest: connection.timeout,
+    isRepeatable: (request: HttpRequest) => listener.isRepeatable(request),
   };
   const tap = new Tap(server, upstream, listener);
   const url = await listen(server, address);

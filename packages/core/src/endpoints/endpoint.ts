@@ -108,6 +108,11 @@ export class Endpoints {
     return takesSomething(request) && !this.routes.some(({ route, read }) => read && route.match(method, pathOf(url)));
   }
 
+  /** Whether sending a request once more does no harm. */
+  isRepeatable(request: HttpRequest): boolean {
+    return this.of(request).read && !this.takes(request);
+  }
+
   /** Many servers route a HEAD as a GET, and take no notice of letter case or a last slash. */
   private mayBeDeclaredWrite(method: string, path: string): boolean {
     return this.routes.some(({ route, read }) => {

@@ -6,7 +6,6 @@ import type { Trial } from './trial.js';
 
 export const STOPPED = 'the proxy stopped before it was compared';
 const AT_ONCE = { copies: 256, again: 8 };
-const SMALL_BODY = 256 * 1024;
 
 /** Makes the proxy's own calls, a bounded number at a time. */
 export class Asker {
@@ -23,8 +22,7 @@ export class Asker {
     }
     if (exchange.b) return;
     const { a } = trial;
-    const oversizeFails =
-      a.kind === 'answer' && a.body.length < SMALL_BODY && !a.headers.some(([name]) => name === 'content-encoding');
+    const oversizeFails = a.kind === 'answer' && court.b.isFarBelowLimit(a);
     trial.b = await this.copies(() =>
       this.stopped
         ? unobserved(STOPPED)

@@ -59,7 +59,8 @@ interface Comparing {
 
 const WITHIN_A = new WeakMap<RuleSet, RuleSet>();
 
-const sizeOf = (observation: Observation): number => (observation.kind === 'answer' ? observation.body.length : 0);
+export const sizeOf = (observation: Observation): number =>
+  observation.kind === 'answer' ? observation.body.length : 0;
 
 const mayExceed = ({ body, headers }: HttpRequest, limit: number): boolean =>
   body !== undefined && (body.length > limit || headerOf(headers, 'content-encoding') !== undefined);

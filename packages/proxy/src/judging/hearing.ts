@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Difference } from '#core';
-import { credentialOf, setsCookies } from '#core';
+import { credentialOf, type Difference, setsCookies } from '#core';
 import { isAboutData, isSerial } from '../differences.js';
 import { addressOf } from '../exchange.js';
 import type { Annex } from '../large/annex.js';

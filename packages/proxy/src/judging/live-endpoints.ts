@@ -45,8 +45,8 @@ export class LiveEndpoints {
     if (shared.length > 0) this.headerNoise = merged(this.headerNoise, shared).slice(-100);
   }
 
-  isRead(request: HttpRequest): boolean {
-    return this.endpoints.of(request).read;
+  isRepeatable(request: HttpRequest): boolean {
+    return this.endpoints.isRepeatable(request);
   }
 
   takes(request: HttpRequest): boolean {

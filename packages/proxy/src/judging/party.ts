@@ -1,4 +1,13 @@
-import { type Header, type HttpRequest, type Observation, unobserved, type Vault, withoutHeader } from '#core';
+import {
+  type Answer,
+  type Header,
+  type HttpRequest,
+  headerOf,
+  type Observation,
+  unobserved,
+  type Vault,
+  withoutHeader,
+} from '#core';
 import type { HttpInstance, HttpTarget } from '#targets';
 import { type Hold, SHED, tooLarge } from '../budget.js';
 import { SHADOW_HEADER, takesClientHost } from '../wire/headers.js';
@@ -9,7 +18,6 @@ const MARK: Header = [SHADOW_HEADER, '1'];
 export interface AskOptions {
   /** A client gets this answer, so the request is not marked as a copy. */
   forClient?: boolean;
-  timeout?: number;
   /** Whether a body past the limit is the side's fault, since the other's was small. */
   oversizeFails?: boolean;
   /** The other side's body. */
@@ -31,11 +39,12 @@ export class Party {
     this.censor = new Censor(vault, { urls: instance.urls, secrets: target.secrets });
   }
 
-  ask(
-    request: HttpRequest,
-    hold: Hold,
-    { forClient, timeout, oversizeFails, likely }: AskOptions = {},
-  ): Promise<Observation> {
+  /** Whether the other side's body is so small that one past the limit is this side's fault. */
+  isFarBelowLimit({ body, headers }: Answer): boolean {
+    return body.length < this.maxBody / 32 && headerOf(headers, 'content-encoding') === undefined;
+  }
+
+  ask(request: HttpRequest, hold: Hold, { forClient, oversizeFails, likely }: AskOptions = {}): Promise<Observation> {
     const own = this.takesClientHost ? request.headers : withoutHeader(request.headers, 'host');
     const guard = (size: number, more: number): Error | Observation | undefined => {
       if (size > this.maxBody)
@@ -46,7 +55,7 @@ export class Party {
     };
     return this.instance.call(
       { ...request, headers: forClient ? own : [...own, MARK] },
-      { guard, timeout, likely, pacing: forClient ? 'none' : 'shed' },
+      { guard, likely, pacing: forClient ? 'none' : 'shed' },
     );
   }
 }

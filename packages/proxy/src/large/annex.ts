@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { type Answer, decode, LIMITS, type Observation, type Sample } from '#core';
 import { Budget, Hold } from '../budget.js';
 import { STOPPED } from '../judging/asker.js';
-import { type Bench, LARGE_BODY, type Papers } from '../judging/dossier.js';
+import { type Bench, LARGE_BODY, type Papers, sizeOf } from '../judging/dossier.js';
 import type { Step, StepInput, StepResult } from '../judging/steps.js';
 import { type Found, type Search, type SearchInput, searchIn } from '../state/searches.js';
 import { AnnexThread } from './annex-thread.js';
@@ -25,7 +25,6 @@ export interface Lodged {
   leave(withAnswers: boolean): Promise<Omit<Sample, 'noise'> | undefined>;
 }
 
-const sizeOf = (it: Observation): number => (it.kind === 'answer' ? it.body.length : 0);
 const withoutFormats = (it: Observation): Observation => (it.kind === 'answer' ? { ...it, formats: undefined } : it);
 
 /** Waits for a place, and gives the function that gives it up. */

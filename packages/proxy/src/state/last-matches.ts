@@ -1,7 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import type { Answer, HttpRequest } from '#core';
-import { credentialOf } from '#core';
+import { type Answer, credentialOf, type HttpRequest } from '#core';
 
 const LONGEST = 256 * 1024;
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { type Observation, SAFE_METHODS, unobserved } from '#core';
+import { type HttpRequest, type Observation, SAFE_METHODS, unobserved } from '#core';
 import {
   type Call,
   type Connection,
@@ -14,6 +14,7 @@ import {
   wireHeader,
 } from '#targets';
 import type { Capture } from '../budget.js';
+import { requestOf } from '../exchange.js';
 import { lull } from '../lull.js';
 import { cutShort, writeBadGateway, writeHead, writeInterim } from './respond.js';
 
@@ -27,6 +28,8 @@ export interface ForwardOptions {
   capture: Capture;
   /** A stream that lasts longer than this many milliseconds is not kept. */
   longest: number;
+  /** Whether a request may be sent again if its connection drops. */
+  isRepeatable(request: HttpRequest): boolean;
   /** Called if the response is an event stream. */
   streaming?(): void;
   /** Called once, when the response is over. */
@@ -128,7 +131,8 @@ export class Forwarding implements Receiver {
       this.status === 0 &&
       isDropped(error) &&
       request.body === undefined &&
-      SAFE_METHODS.has(request.method)
+      SAFE_METHODS.has(request.method) &&
+      options.isRepeatable(requestOf(request.method, request.url, request.headers))
     ) {
       this.retried = true;
       this.call = options.connection.send(request, this);

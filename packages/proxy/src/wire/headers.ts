@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import type { TargetConfig } from '#core';
-import { withAnyPort } from '#core';
+import { type TargetConfig, withAnyPort } from '#core';
 import { HOP_BY_HOP, wireHeader, withoutHeaders } from '#targets';
 
 /** A `Connection` header cannot take these away: they frame the message. */

@@ -1,4 +1,4 @@
-import { type Case, type Flow, plural, type Step } from '#core';
+import { type Flow, plural, type Step } from '#core';
 import type { Setup } from '#player';
 import type { Target } from '#targets';
 import { concludeRecordings, type Recording, type RecordSettings, whyUnverified } from '../record.js';
@@ -26,10 +26,8 @@ export async function recordProbes(
   { heldBack, ...settings }: RecordSettings,
 ): Promise<{ recordings: Recording[]; summary: ProbeSummary }> {
   const unverified: ProbeSummary['unverified'] = [];
-  const isHarmless = ({ request }: Case): boolean =>
-    setup.endpoints.of(request).read && !setup.endpoints.takes(request);
   const playables = flows.flatMap((flow) => {
-    if (!heldBack || flow.cases.every(isHarmless)) return [{ flow }];
+    if (!heldBack || flow.cases.every(({ request }) => setup.endpoints.isRepeatable(request))) return [{ flow }];
     unverified.push(...flow.cases.flatMap(({ name, probe }) => (probe ? { name, reason: heldBack } : [])));
     return [];
   });

@@ -6,6 +6,7 @@ import {
   entryOf,
   FEWEST_TELLING,
   freshLooking,
+  type HttpRequest,
   headerOf,
   isAsset,
   mayHoldDuration,
@@ -53,6 +54,10 @@ export class TrafficRecorder {
     return (passed) => this.take(passed, passage.leave());
   }
 
+  isRepeatable(request: HttpRequest): boolean {
+    return this.setup.endpoints.isRepeatable(request);
+  }
+
   knows(validator: string): boolean {
     return this.validators.has(validator);
   }
@@ -81,7 +86,7 @@ export class TrafficRecorder {
       const validator = headerOf(observation.headers, name);
       if (validator) this.validators.add(validator);
     }
-    if (!write && alone && !this.setup.endpoints.takes(request)) this.repeat(entry);
+    if (alone && this.isRepeatable(request)) this.repeat(entry);
   }
 
   private repeat(entry: Entry): void {
