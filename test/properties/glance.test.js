@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { learnNoise, RuleSet, Vault, View } from '../../packages/core/dist/index.js';
-import { Censor } from '../../packages/proxy/dist/judging/censor.js';
-import { Dossier } from '../../packages/proxy/dist/judging/dossier.js';
-import { LastingPairs } from '../../packages/proxy/dist/state/lasting-pairs.js';
+import { Censor } from '../../packages/proxy/dist/bodies/censor.js';
+import { Dossier } from '../../packages/proxy/dist/bodies/dossier.js';
+import { LastingPairs } from '../../packages/proxy/dist/made/lasting-pairs.js';
 import { answer, holds } from './support.js';
 
 const uuid = (number) => `${number}`.repeat(8).concat('-1a2b-4c3d-8e4f-5a6b7c8d9e0f');

@@ -1,6 +1,6 @@
 export { withKnownIdentities } from './identify.js';
 export { impatient } from './impatient.js';
-export { isRefusal, type Judged, judgeFlow } from './judge-flow.js';
+export { isRefusal, type Judged, judgeFlow, UNSTABLE_STATUS } from './judge-flow.js';
 export { conclude, type Observed, Observer, type Playable } from './observer.js';
 export { pass } from './pass.js';
 export { NOT_SELECTED, play, type Script } from './play.js';

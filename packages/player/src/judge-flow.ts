@@ -16,8 +16,10 @@ import type { Setup } from './setup.js';
 
 export type Judged = Compared;
 
-/** Whether other data could explain a difference. */
-const isAboutData = ({ kind, behind, b }: Difference): boolean =>
+export const UNSTABLE_STATUS = 'A is too unstable at status to judge B by';
+
+/** Whether a write that B missed could explain a difference: anything but B's failing. */
+const mayFollowFromState = ({ kind, behind, b }: Difference): boolean =>
   behind !== undefined || (kind !== 'no-answer' && !(kind === 'status' && Number(b) >= 500));
 
 /** Whether B answered as a server does to a client that it does not know. */
@@ -35,7 +37,7 @@ class Missed {
   }
 
   excuse(differences: readonly Difference[]): string | undefined {
-    if (this.write && differences.length > 0 && differences.every(isAboutData)) {
+    if (this.write && differences.length > 0 && differences.every(mayFollowFromState)) {
       return `it may depend on "${this.write}", a write that B never got`;
     }
     return this.cookie && differences.some(isRefusal)
@@ -91,7 +93,7 @@ export function judgeFlow(golden: Golden, observations: readonly Observation[], 
       sameKey,
     });
     const fickle = noise.some((rule) => rule.at === 'status' && 'unstable' in rule);
-    const unverified = fickle ? 'A is too unstable at status to judge B by' : missed.excuse(judgement.differences);
+    const unverified = fickle ? UNSTABLE_STATUS : missed.excuse(judgement.differences);
     missed.note(step, b, read);
     return {
       step,

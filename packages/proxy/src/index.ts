@@ -1,4 +1,4 @@
 export { type Knowledge, startProxy } from './proxy.js';
-export type { WriteBoard } from './state/other-runs.js';
+export { startTap } from './serving/tap.js';
 export type { ShadowStats } from './stats.js';
-export { startTap } from './tap.js';
+export type { WriteBoard } from './writes/other-runs.js';

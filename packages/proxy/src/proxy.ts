@@ -1,16 +1,16 @@
 import { type Endpoints, type Golden, LIMITS, messageOf, type RunEvent, type ShadowConfig } from '#core';
 import { type Setup, whyHeldBack } from '#player';
 import { type HttpInstance, type HttpTarget, listen, openOrExplain, readPemFiles } from '#targets';
-import { Canary, checkCanary } from './canary.js';
-import { LiveEndpoints } from './judging/live-endpoints.js';
 import { Party } from './judging/party.js';
 import { Shadow } from './judging/shadow.js';
 import type { Court, Law } from './judging/trial.js';
 import { Annex } from './large/annex.js';
-import { ShadowFront } from './shadow-front.js';
-import { LastingPairs } from './state/lasting-pairs.js';
+import { LastingPairs } from './made/lasting-pairs.js';
+import { LiveEndpoints } from './noise/live-endpoints.js';
+import { Canary, checkCanary } from './serving/canary.js';
+import { ShadowFront } from './serving/shadow-front.js';
 import { type ShadowStats, Totals } from './stats.js';
-import { until } from './until.js';
+import { until } from './support/until.js';
 import { checkNoLoop, createServer } from './wire/listener.js';
 
 /** What the proxy judges by. */

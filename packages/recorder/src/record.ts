@@ -1,8 +1,9 @@
-import { type Flow, type Golden, listed, type Secrets, type Step, whyUnread } from '#core';
+import { type Flow, type Golden, listed, type Secrets } from '#core';
 import { type Observed, Observer, type Setup } from '#player';
 import type { Target } from '#targets';
-import { lapsedNotices } from './lapsed.js';
+import { lapsedNotices } from './lapsed-notices.js';
 import { type Revision, revise } from './revision.js';
+import { whyUnverified } from './unusable.js';
 
 export interface Recording extends Omit<Revision, 'unserved'> {
   golden: Golden;
@@ -28,13 +29,6 @@ export interface RecordSettings {
 /** Whether the golden on disk is that of the recording, or is to be. */
 export const isTaken = ({ status }: Pick<Recording, 'status'>): boolean =>
   status !== 'changed' && status !== 'kept' && status !== 'unanswered';
-
-export function whyUnverified({ observation, noise }: Step): string | undefined {
-  if (observation.kind === 'failure') return `A did not answer: ${observation.reason}`;
-  if (observation.kind === 'unobserved') return observation.reason;
-  if (observation.status === 429) return 'A answered 429: it was limiting the rate';
-  return noise.some((rule) => rule.at === 'status') ? 'A gave several statuses' : whyUnread(observation);
-}
 
 /** A flow keeps the generated values of its golden, so that it asks the same as before. */
 function withOldValues(flow: Flow, old: Golden | undefined): Flow {

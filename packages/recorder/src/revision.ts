@@ -1,8 +1,9 @@
-import { type Golden, isEffect, lineOf, type Observation, rebuffOf, type Step, unobserved, whyUnread } from '#core';
+import { type Golden, isEffect, lineOf, type Observation, type Step, unobserved, whyUnread } from '#core';
 import { judgeFlow, type Setup } from '#player';
 import type { Departure } from './drift.js';
 import { keepSteps } from './keep-steps.js';
-import { spellingsOf } from './requests.js';
+import { spellingsOf } from './spellings.js';
+import { whyUnserved } from './unusable.js';
 
 /** How a new recording of a flow departs from its golden. */
 export interface Revision {
@@ -29,15 +30,6 @@ function byIdentity(steps: readonly Step[]): Map<string, Step> {
 const asked = ({ request: { method, url, headers, body }, makes, identity }: Step): string =>
   JSON.stringify([method, url, headers, body, makes, identity]);
 const isUnstable = ({ noise }: Step): boolean => noise.some((rule) => 'unstable' in rule);
-
-/** Why a step shows nothing of how A serves its request, if so. */
-function whyUnserved({ observation, noise }: Step, endpoint: string): string | undefined {
-  if (observation.kind === 'failure') return `A did not answer: ${observation.reason}`;
-  if (observation.kind === 'unobserved') return observation.reason;
-  if (noise.some((rule) => rule.at === 'status')) return 'A gave several statuses';
-  const rebuff = rebuffOf(observation, endpoint);
-  return rebuff && `A answered with ${rebuff}`;
-}
 
 export function revise(old: Golden, fresh: Golden, setup: Setup): Revision & { golden: Golden } {
   const [before, after] = [byIdentity(old.cases), byIdentity(fresh.cases)];

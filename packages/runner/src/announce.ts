@@ -1,79 +1,13 @@
-import {
-  type CaseEvent,
-  type ContractChecker,
-  type Difference,
-  dateOf,
-  doubtOfRebuffs,
-  endingOf,
-  type Golden,
-  headerOf,
-  inputOf,
-  isProbing,
-  isTableEndpoint,
-  type Ledger,
-  listed,
-  type Observation,
-  outcomeOf,
-  plural,
-  rebuffOf,
-  shellWord,
-  timingOf,
-  View,
-} from '#core';
-import type { Judged, Setup } from '#player';
-import type { Selected } from './replay.js';
-
-export interface RunSetup extends Setup {
-  ledger: Ledger;
-  /** Whether A has `start` or `reset`. */
-  restartsA?: boolean;
-  /** The file or folder of a golden that no input file stands behind, as the user would name it. */
-  pathOf?(source: string): string | undefined;
-  /** Set where the flows are the goldens' own. */
-  contract?: ContractChecker;
-  /** The whole suite, where the run is one shard of it. */
-  amid?: readonly Golden[];
-}
-
-/** The classes of error for a statement that never got as far as the data. */
-const UNFIT = /^an? (?:syntax|unknown)|permission/;
+import { type CaseEvent, type Difference, isTableEndpoint, listed, plural, shellWord, View } from '#core';
+import { eventOf } from './case-event.js';
+import { refusalsIn } from './refusals.js';
+import type { JudgedFlow } from './replay.js';
+import type { RunSetup } from './setup.js';
 
 const mayBeRandom = ({ kind, a, b, ofContract }: Difference): boolean =>
   kind === 'value' &&
   !ofContract &&
   [a, b].every((text) => /(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{6}|\d{5}/.test(text));
-
-const tookOf = (observation: Observation): number | undefined =>
-  observation.kind === 'answer' ? observation.took : undefined;
-
-function eventOf(
-  { step, endpoint, b, judgement }: Judged,
-  origin: CaseEvent['origin'],
-  { ledger, buildHeader }: RunSetup,
-): CaseEvent {
-  const { name, request, observation: a, noise } = step;
-  const open = ledger.open(endpoint, judgement.differences, name);
-  const outcome = outcomeOf(open.length, judgement.differences.length, judgement.unverified !== undefined);
-  return {
-    type: 'case',
-    name,
-    endpoint,
-    origin,
-    ...(ledger.priority.has(name) && { priority: true }),
-    outcome,
-    reason: outcome === 'unverified' ? judgement.unverified : undefined,
-    judgement,
-    open,
-    status: a.kind === 'answer' ? a.status : undefined,
-    rebuff: rebuffOf(a, endpoint),
-    build: buildHeader && b.kind === 'answer' ? headerOf(b.headers, buildHeader) : undefined,
-    date: dateOf(b),
-    took: { a: tookOf(a), b: tookOf(b) },
-    timing: timingOf(a, b),
-    input: () => inputOf(request),
-    sample: () => ({ request, a, b, noise }),
-  };
-}
 
 function wordingNote(events: readonly CaseEvent[]): string {
   const [{ name, judgement }] = events as [CaseEvent];
@@ -87,36 +21,13 @@ function howToAskTwice(sources: readonly string[], { restartsA, pathOf }: RunSet
   return `${restartsA ? '' : 'give A "start" or "reset" and '}run: ${['equiv record', ...paths].join(' ')}`;
 }
 
-/** Says so if A refused most of the selected cases, or could not be run in them. A probe is meant to be refused. */
-function refusalsIn(
-  flows: readonly Pick<Selected, 'golden' | 'selected'>[],
-  { endpoints }: RunSetup,
-): string | undefined {
-  const steps = flows
-    .filter(({ golden }) => !isProbing(golden))
-    .map(({ golden, selected }) => golden.cases.filter(({ probe }, index) => !probe && (selected?.[index] ?? true)));
-  const endings = steps
-    .flat()
-    .flatMap(({ observation }) => (observation.kind === 'answer' ? endingOf(observation) : []));
-  const mostly = (these: RegExp): string | undefined => {
-    const count = endings.filter((ending) => these.test(`${ending}`)).length;
-    return count * 2 > endings.length ? `${count} of ${plural(endings.length, 'case')}` : undefined;
-  };
-  const [unfit, unrun] = [mostly(UNFIT), mostly(/^12[67]$/)];
-  if (unfit)
-    return `A could not run the statement in ${unfit}, for its syntax, an unknown name or a lack of rights, so the run shows little. Check that it is the right database`;
-  if (unrun)
-    return `A exited with 126 or 127 in ${unrun}, as when a shell cannot run a program, so the run shows little`;
-  return doubtOfRebuffs(steps, endpoints);
-}
-
 export function tellOfExpired({ ledger, report }: RunSetup): void {
   for (const { finding, until } of ledger.expired)
     report({ type: 'notice', message: `The acceptance of ${finding} expired on ${until}` });
 }
 
 /** Reports each selected case's outcome, and then what the run as a whole leaves in doubt or shows to be stale. */
-export function announce(flows: readonly (Selected & { judged: Judged[] })[], setup: RunSetup, whole: boolean): void {
+export function announce(flows: readonly JudgedFlow[], setup: RunSetup, whole: boolean): void {
   const { report, rules, ledger } = setup;
   let unreached = false;
   const guessed: string[] = [];

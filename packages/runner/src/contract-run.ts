@@ -1,8 +1,9 @@
 import { besideComparison, type ContractChecker, type Judgement, judgeShapes, type Observation, Redactor } from '#core';
 import { type Judged, judgeFlow } from '#player';
 import type { Target } from '#targets';
-import { announce, type RunSetup } from './announce.js';
+import { announce } from './announce.js';
 import { replay, type Selected } from './replay.js';
+import type { RunSetup } from './setup.js';
 
 const NO_BODY = Buffer.alloc(0);
 const headOf = (it: Observation): Observation =>

@@ -1,9 +1,11 @@
 import { type DifferenceKind, groupBy, rebuffOf, type Step } from '#core';
 import { type Judged, judgeFlow, type Observed, Observer, type Playable } from '#player';
 import type { Target } from '#targets';
-import { announce, type RunSetup } from './announce.js';
+import { announce } from './announce.js';
 import { withContract } from './contract-run.js';
-import { replay, type Selected } from './replay.js';
+import type { JudgedFlow } from './replay.js';
+import { replay } from './replay.js';
+import type { RunSetup } from './setup.js';
 
 /** What a value that flips on A could look like. */
 const MAY_FLIP: ReadonlySet<DifferenceKind> = new Set(['value', 'order', 'items', 'pattern', 'type', 'lost', 'added']);
@@ -33,7 +35,7 @@ export async function judgeLive(
   { a, b }: { a: Target; b: Target },
   setup: RunSetup,
   heldBack: string | undefined,
-): Promise<(Selected & { judged: Judged[] })[]> {
+): Promise<JudgedFlow[]> {
   b.check?.();
   const observer = new Observer(a, playables, setup, heldBack);
   let observed = await observer.observe();

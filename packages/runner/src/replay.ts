@@ -1,11 +1,25 @@
 import pLimit from 'p-limit';
 import { type Endpoints, type Golden, type Observation, OwnOrigins, Redactor, type Step, setsCookies } from '#core';
-import { impatient, NOT_SELECTED, type Observed, pass, play, progressOf, type Script, type Setup } from '#player';
+import {
+  impatient,
+  type Judged,
+  NOT_SELECTED,
+  type Observed,
+  pass,
+  play,
+  progressOf,
+  type Script,
+  type Setup,
+} from '#player';
 import { LaunchError, type Target } from '#targets';
 
 export interface Selected extends Observed {
   /** Whether each step is to be judged. The others are sent only where a later one may depend on them. */
   selected?: readonly boolean[];
+}
+
+export interface JudgedFlow extends Selected {
+  judged: Judged[];
 }
 
 /** Any call of a function may leave state behind. */

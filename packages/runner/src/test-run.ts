@@ -1,15 +1,17 @@
-import { type Judged, judgeFlow } from '#player';
+import { judgeFlow } from '#player';
 import type { Target } from '#targets';
-import { announce, type RunSetup } from './announce.js';
+import { announce } from './announce.js';
 import { withContract } from './contract-run.js';
+import type { JudgedFlow } from './replay.js';
 import { replay, type Selected } from './replay.js';
+import type { RunSetup } from './setup.js';
 
 export async function judgeGoldens(
   goldens: readonly Selected[],
   b: Target,
   setup: RunSetup,
   heldBack: string | undefined,
-): Promise<(Selected & { judged: Judged[] })[]> {
+): Promise<JudgedFlow[]> {
   const observations = await replay(goldens, b, setup, heldBack);
   return goldens.map((item, index) => ({
     ...item,

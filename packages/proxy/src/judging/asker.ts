@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { type Observation, type Side, unobserved } from '#core';
+import { headerOf, MAPPED, type Observation, type Side, unobserved } from '#core';
+import { type Filed, LARGE_BODY } from '../bodies/dossier.js';
 import { free } from '../large/free.js';
-import { type Filed, LARGE_BODY } from './dossier.js';
 import type { Trial } from './trial.js';
 
 export const STOPPED = 'the proxy stopped before it was compared';
@@ -50,8 +50,9 @@ export class Asker {
     if (again.kind !== 'answer') return undefined;
     const { body, formats: _, ...head } = again;
     const filed = trial.step('file', side, body === likely ? head : { ...head, body });
-    // The annex has its own copy by now.
-    if (trial.lodged && body.length > LARGE_BODY && body.buffer !== likely?.buffer) free([body.buffer as ArrayBuffer]);
+    // The annex has its own copy by now. A body that the config's `map` gave may be the user's own memory.
+    const isOurs = body.length > LARGE_BODY && body.buffer !== likely?.buffer && !headerOf(head.headers, MAPPED);
+    if (trial.lodged && isOurs) free([body.buffer as ArrayBuffer]);
     return filed;
   }
 }

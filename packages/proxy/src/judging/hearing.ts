@@ -3,15 +3,15 @@ import { credentialOf, type Difference, setsCookies } from '#core';
 import { isAboutData, isSerial } from '../differences.js';
 import { addressOf } from '../exchange.js';
 import type { Annex } from '../large/annex.js';
-import { lull } from '../lull.js';
-import { LiveValues, type Translated } from '../state/live-values.js';
-import type { WriteBoard } from '../state/other-runs.js';
-import { RecentWrites } from '../state/recent-writes.js';
-import { Turns } from '../state/turns.js';
+import { LiveValues, type Translated } from '../made/live-values.js';
+import { Examiner } from '../noise/examiner.js';
+import type { LiveEndpoints } from '../noise/live-endpoints.js';
+import { lull } from '../support/lull.js';
+import { DEPENDS, Excuses } from '../writes/excuses.js';
+import type { WriteBoard } from '../writes/other-runs.js';
+import { RecentWrites } from '../writes/recent-writes.js';
+import { Turns } from '../writes/turns.js';
 import type { Asker } from './asker.js';
-import { Examiner } from './examiner.js';
-import { DEPENDS, Excuses } from './excuses.js';
-import type { LiveEndpoints } from './live-endpoints.js';
 import type { Trial } from './trial.js';
 
 export interface HearingSettings {

@@ -9,9 +9,9 @@ import {
   withoutHeader,
 } from '#core';
 import type { HttpInstance, HttpTarget } from '#targets';
+import { Censor } from '../bodies/censor.js';
 import { type Hold, SHED, tooLarge } from '../budget.js';
 import { SHADOW_HEADER, takesClientHost } from '../wire/headers.js';
-import { Censor } from './censor.js';
 
 const MARK: Header = [SHADOW_HEADER, '1'];
 

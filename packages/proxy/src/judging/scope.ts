@@ -1,5 +1,5 @@
 import { type CaseEvent, routeFilter, type ShadowConfig, setsCookies } from '#core';
-import type { LiveEndpoints } from './live-endpoints.js';
+import type { LiveEndpoints } from '../noise/live-endpoints.js';
 import type { Trial } from './trial.js';
 
 export type LeftOut = [reason: string, kind?: CaseEvent['leftOut']];

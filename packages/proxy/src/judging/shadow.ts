@@ -1,11 +1,11 @@
 import { type CaseEvent, messageOf, type Reporter } from '#core';
 import { SHED } from '../budget.js';
 import type { Exchange } from '../exchange.js';
-import { Roster } from '../roster.js';
+import type { LiveEndpoints } from '../noise/live-endpoints.js';
+import { Roster } from '../support/roster.js';
 import { Asker, STOPPED } from './asker.js';
 import { ExchangeEvent } from './exchange-event.js';
 import { Hearing, type HearingSettings } from './hearing.js';
-import type { LiveEndpoints } from './live-endpoints.js';
 import { type LeftOut, Scope, type ScopeSettings } from './scope.js';
 import { type Court, Trial } from './trial.js';
 

@@ -14,14 +14,14 @@ import {
   type Side,
   unobserved,
 } from '#core';
+import { Dossier, LARGE_BODY, type Paper } from '../bodies/dossier.js';
+import { type Step, type StepInput, type StepResult, takeStep } from '../bodies/steps.js';
 import type { Exchange } from '../exchange.js';
 import type { Annex, Lodged } from '../large/annex.js';
-import type { LastingPairs } from '../state/lasting-pairs.js';
-import type { Period } from '../state/recent-writes.js';
-import { Dossier, LARGE_BODY, type Paper } from './dossier.js';
-import type { LiveEndpoint } from './live-endpoint.js';
+import type { LastingPairs } from '../made/lasting-pairs.js';
+import type { LiveEndpoint } from '../noise/live-endpoint.js';
+import type { Period } from '../writes/recent-writes.js';
 import type { Party } from './party.js';
-import { type Step, type StepInput, type StepResult, takeStep } from './steps.js';
 
 /** What can be reloaded while the proxy runs. */
 export interface Law {

@@ -2,10 +2,10 @@
 import { deserialize } from 'node:v8';
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { type Answer, decode, entryOf, type Observation, type Side } from '#core';
-import { type Bench, Dossier } from '../judging/dossier.js';
-import { takeStep } from '../judging/steps.js';
-import { LastingPairs } from '../state/lasting-pairs.js';
-import { searchIn } from '../state/searches.js';
+import { type Bench, Dossier } from '../bodies/dossier.js';
+import { searchIn } from '../bodies/searches.js';
+import { takeStep } from '../bodies/steps.js';
+import { LastingPairs } from '../made/lasting-pairs.js';
 import { benchOf } from './brief.js';
 import { free } from './free.js';
 import { type Order, post, reply, resultOf } from './post.js';

@@ -1,7 +1,7 @@
 import { deserialize } from 'node:v8';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { formatDuration, type MadeFact, messageOf, type RuleSet } from '#core';
-import type { Bench } from '../judging/dossier.js';
+import type { Bench } from '../bodies/dossier.js';
 import { type Brief, briefOf, type Lent } from './brief.js';
 import { type Call, post, type Reply, reply, resultOf, type Task } from './post.js';
 

@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Answer, decode, LIMITS, type Observation, type Sample } from '#core';
+import { type Bench, LARGE_BODY, type Papers, sizeOf } from '../bodies/dossier.js';
+import { type Found, type Search, type SearchInput, searchIn } from '../bodies/searches.js';
+import type { Step, StepInput, StepResult } from '../bodies/steps.js';
 import { Budget, Hold } from '../budget.js';
 import { STOPPED } from '../judging/asker.js';
-import { type Bench, LARGE_BODY, type Papers, sizeOf } from '../judging/dossier.js';
-import type { Step, StepInput, StepResult } from '../judging/steps.js';
-import { type Found, type Search, type SearchInput, searchIn } from '../state/searches.js';
 import { AnnexThread } from './annex-thread.js';
 
 /** How many dossiers it holds at once. One is worked on while another waits for A. */

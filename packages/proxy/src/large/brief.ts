@@ -1,6 +1,6 @@
 import { jsonOfTransformed, RedactedPlaces, type Rule, RuleSet, type Side, type Transcoder, Vault } from '#core';
-import { Censor } from '../judging/censor.js';
-import type { Bench } from '../judging/dossier.js';
+import { Censor } from '../bodies/censor.js';
+import type { Bench } from '../bodies/dossier.js';
 
 /** One of the user's functions, which stay on the main thread and are called by number. */
 export type Lent = (...input: never[]) => unknown;

@@ -1,9 +1,9 @@
 import { serialize } from 'node:v8';
 import type { MessagePort } from 'node:worker_threads';
 import { type MadeFact, messageOf, type Observation } from '#core';
-import type { Papers } from '../judging/dossier.js';
-import type { Step } from '../judging/steps.js';
-import type { Search } from '../state/searches.js';
+import type { Papers } from '../bodies/dossier.js';
+import type { Search } from '../bodies/searches.js';
+import type { Step } from '../bodies/steps.js';
 import type { Brief } from './brief.js';
 
 /** What the annex is asked to do. */

@@ -15,7 +15,7 @@ import {
 } from '#targets';
 import type { Capture } from '../budget.js';
 import { requestOf } from '../exchange.js';
-import { lull } from '../lull.js';
+import { lull } from '../support/lull.js';
 import { cutShort, writeBadGateway, writeHead, writeInterim } from './respond.js';
 
 const NOTHING = Buffer.alloc(0);

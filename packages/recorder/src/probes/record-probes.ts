@@ -1,7 +1,8 @@
 import { type Flow, plural, type Step } from '#core';
 import type { Setup } from '#player';
 import type { Target } from '#targets';
-import { concludeRecordings, type Recording, type RecordSettings, whyUnverified } from '../record.js';
+import { concludeRecordings, type Recording, type RecordSettings } from '../record.js';
+import { whyUnverified } from '../unusable.js';
 import { observeAroundCrashes } from './crashes.js';
 
 export interface ProbeSummary {

@@ -20,7 +20,8 @@ import {
 } from '#core';
 import { withoutRestated } from '#core/rows';
 import { type Database, LaunchError, type Snapshot } from '#targets';
-import { type RunSetup, tellOfExpired } from '../announce.js';
+import { tellOfExpired } from '../announce.js';
+import type { RunSetup } from '../setup.js';
 import { compareRows } from './rows/compare-rows.js';
 import { describeTable, type RowCounts, tableEvent } from './table-event.js';
 

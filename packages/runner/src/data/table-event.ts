@@ -16,7 +16,7 @@ import {
   type Table,
   tableEndpoint,
 } from '#core';
-import type { RunSetup } from '../announce.js';
+import type { RunSetup } from '../setup.js';
 
 export type RowCounts = Record<Side, number>;
 

@@ -1,8 +1,9 @@
 import { type Case, type CaseEvent, entryOf, groupBy, type RunEvent, SIDES, type Side } from '#core';
 import type { Playable } from '#player';
 import type { Target } from '#targets';
-import { announce, type RunSetup } from '../announce.js';
+import { announce } from '../announce.js';
 import { judgeLive } from '../diff-run.js';
+import type { RunSetup } from '../setup.js';
 import type { Input, Stage } from './generator.js';
 import { glance } from './glance.js';
 import { joined } from './joined.js';

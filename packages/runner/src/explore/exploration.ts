@@ -1,7 +1,7 @@
 import { distinct, entryOf, type Finding, type Flow, plural, type Reporter } from '#core';
 import type { Observed, Playable } from '#player';
 import type { Target } from '#targets';
-import type { RunSetup } from '../announce.js';
+import type { RunSetup } from '../setup.js';
 import { Arena } from './arena.js';
 import { callLine } from './call-line.js';
 import { confirm, narrowed } from './confirm.js';

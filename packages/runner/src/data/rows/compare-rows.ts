@@ -4,7 +4,7 @@ import { expectedIntake, layoutOf, plainIntake, RowJudge, RowTally, rowDifferenc
 import { progressOf } from '#player';
 import { MANY_VALUES } from '#store';
 import type { Snapshot } from '#targets';
-import type { RunSetup } from '../../announce.js';
+import type { RunSetup } from '../../setup.js';
 import { matchRows } from './match.js';
 import { type Confirmed, SecondLook, type Sides } from './second-look.js';
 import { hasRows, rowsOf, type Source, sharedOrder, sourceOf } from './streams.js';

@@ -1,15 +1,15 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { unobserved } from '#core';
 import { wireHeader } from '#targets';
+import { type Exchange, requestOf } from '../exchange.js';
+import type { Shadow } from '../judging/shadow.js';
+import { lull } from '../support/lull.js';
+import { CLIENT_LEFT } from '../wire/forward.js';
+import { forwardedHeaders, restoreMirroredHost, SHADOW_HEADER } from '../wire/headers.js';
+import { writeAnswer } from '../wire/respond.js';
 import type { Arrival } from './arrival.js';
 import type { Canary } from './canary.js';
-import { type Exchange, requestOf } from './exchange.js';
 import { Front, UPGRADE } from './front.js';
-import type { Shadow } from './judging/shadow.js';
-import { lull } from './lull.js';
-import { CLIENT_LEFT } from './wire/forward.js';
-import { forwardedHeaders, restoreMirroredHost, SHADOW_HEADER } from './wire/headers.js';
-import { writeAnswer } from './wire/respond.js';
 
 export interface FrontOptions {
   maxBody: number;

@@ -2,12 +2,12 @@ import { LRUCache } from 'lru-cache';
 import { type Answer, credentialOf, type Difference, freshLooking, type HttpRequest, headerOf, pathOf } from '#core';
 import { isRefusal } from '#player';
 import { isAboutData, isOutright } from '../differences.js';
-import { LastMatches } from '../state/last-matches.js';
-import type { Translated } from '../state/live-values.js';
-import { keyOf, MissedWrites } from '../state/missed-writes.js';
-import { OtherRuns, type WriteBoard } from '../state/other-runs.js';
-import { reachOf } from '../state/reach.js';
-import type { Trial } from './trial.js';
+import type { Trial } from '../judging/trial.js';
+import type { Translated } from '../made/live-values.js';
+import { LastMatches } from './last-matches.js';
+import { keyOf, MissedWrites } from './missed-writes.js';
+import { OtherRuns, type WriteBoard } from './other-runs.js';
+import { reachOf } from './reach.js';
 
 export const DEPENDS = 'it may depend on a write that B never got';
 const ELSEWHERE = 'it may depend on a write that went through another replica, or an earlier run';

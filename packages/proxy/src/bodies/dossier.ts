@@ -15,7 +15,7 @@ import {
   type Secrets,
   type Side,
 } from '#core';
-import type { LastingPairs } from '../state/lasting-pairs.js';
+import type { LastingPairs } from '../made/lasting-pairs.js';
 import type { Censor } from './censor.js';
 import { mayBeSecret } from './glance.js';
 

@@ -1,14 +1,14 @@
 import { type Difference, isDuration, type NoiseRule } from '#core';
 import { fieldAt, isAboutData, isOutright, lyingAt } from '../differences.js';
-import type { RecentWrites } from '../state/recent-writes.js';
-import type { Asker } from './asker.js';
+import type { Asker } from '../judging/asker.js';
+import type { Trial } from '../judging/trial.js';
+import type { RecentWrites } from '../writes/recent-writes.js';
 import { Echoes } from './echoes.js';
 import { Inquiry, NO_ALLOWANCE, RACE } from './inquiry.js';
 import type { LiveEndpoints } from './live-endpoints.js';
 import { merged, withoutUnmarked } from './noise-rules.js';
 import { OneTime } from './one-time.js';
 import { SpotCheck } from './spot-check.js';
-import type { Trial } from './trial.js';
 
 const ONLY_ONCE = 'it differs in what looks like noise, and A cannot be asked again without risk to its client';
 

@@ -1,12 +1,12 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { type Captured, type HttpRequest, LIMITS, type TargetConfig, unobserved } from '#core';
 import { type HttpInstance, listen, readPemFiles, type TlsFiles, wireHeader, withoutHeaders } from '#targets';
-import type { Hold } from './budget.js';
-import type { Exchange } from './exchange.js';
+import type { Hold } from '../budget.js';
+import type { Exchange } from '../exchange.js';
+import { until } from '../support/until.js';
+import { endToEnd, takesClientHost } from '../wire/headers.js';
+import { checkNoLoop, createServer } from '../wire/listener.js';
 import { Front, type Upstream } from './front.js';
-import { until } from './until.js';
-import { endToEnd, takesClientHost } from './wire/headers.js';
-import { checkNoLoop, createServer } from './wire/listener.js';
 
 /** What passed through, and the origin at which its client reached the listener. */
 export interface Tapped extends Captured {

@@ -1,5 +1,5 @@
 import { type Answer, freshLooking, guessing, learnNoise, type NoiseRule, View } from '#core';
-import type { Dossier } from './dossier.js';
+import type { Dossier } from '../bodies/dossier.js';
 import { noncesIn } from './one-time.js';
 
 export interface Guessing {

@@ -8,7 +8,7 @@ import {
   type Source,
   View,
 } from '#core';
-import { whyNotRead } from '../large/excess.js';
+import { whyNotRead } from './excess.js';
 
 export const HANDS_OUT = /token|cursor|csrf|nonce|"next/i;
 

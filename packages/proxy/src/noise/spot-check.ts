@@ -1,9 +1,9 @@
 import type { Answer, Difference, NoiseRule } from '#core';
 import { aMomentAfter } from '#player';
 import { lyingAt } from '../differences.js';
-import type { Asker } from './asker.js';
+import type { Asker } from '../judging/asker.js';
+import type { Trial } from '../judging/trial.js';
 import { CONVINCING } from './inquiry.js';
-import type { Trial } from './trial.js';
 
 /** Checks that what an endpoint's noise masked in one exchange is noise at that URL too, and not stored data. */
 export class SpotCheck {

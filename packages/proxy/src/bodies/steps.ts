@@ -1,10 +1,10 @@
 import { type Answer, decode, type NoiseRule, type Side } from '#core';
-import { whyNotRead } from '../large/excess.js';
+import { echoOf, noiseOfEchoes } from '../noise/echoes.js';
+import { guessedNoise } from '../noise/guesses.js';
+import { lessonOf } from '../noise/inquiry.js';
+import { ownTokens } from '../noise/one-time.js';
 import type { Dossier, Filed, Paper } from './dossier.js';
-import { echoOf, noiseOfEchoes } from './echoes.js';
-import { guessedNoise } from './guesses.js';
-import { lessonOf } from './inquiry.js';
-import { ownTokens } from './one-time.js';
+import { whyNotRead } from './excess.js';
 
 type Noise = readonly NoiseRule[];
 

@@ -13,10 +13,10 @@ import {
   unobserved,
 } from '#core';
 import { type HttpTarget, wireHeader } from '#targets';
+import { type Hold, tooLarge } from '../budget.js';
+import { addressOf, requestOf } from '../exchange.js';
+import type { Party } from '../judging/party.js';
 import type { Arrival } from './arrival.js';
-import { type Hold, tooLarge } from './budget.js';
-import { addressOf, requestOf } from './exchange.js';
-import type { Party } from './judging/party.js';
 
 const WINDOW = 200;
 const FEWEST = 20;

@@ -13,11 +13,11 @@ import {
   type Side,
   setsCookies,
 } from '#core';
+import type { Found } from '../bodies/searches.js';
 import { fieldAt } from '../differences.js';
 import type { Annex } from '../large/annex.js';
-import { Backlog } from './backlog.js';
+import { Backlog } from '../support/backlog.js';
 import { copyOf } from './lasting-pairs.js';
-import type { Found } from './searches.js';
 import { Unsearched } from './unsearched.js';
 
 /** A value that A made, and B's counterpart once B has answered. */

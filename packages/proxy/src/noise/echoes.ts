@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { type Answer, credentialOf, digest, learnNoise, type NoiseRule, View } from '#core';
-import type { Dossier } from './dossier.js';
+import type { Dossier } from '../bodies/dossier.js';
+import type { Trial } from '../judging/trial.js';
 import { survivesWrites } from './noise-rules.js';
-import type { Trial } from './trial.js';
 
 const SAMPLES = 3;
 const MOST_BYTES = 4 << 20;

@@ -3,16 +3,16 @@ import { Server as NetServer, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type Observation, unobserved } from '#core';
 import { type Connection, type WireRequest, withoutHeaders } from '#targets';
+import { Budget, Capture } from '../budget.js';
+import type { Exchange } from '../exchange.js';
+import { lull } from '../support/lull.js';
+import { Roster } from '../support/roster.js';
+import { until } from '../support/until.js';
+import { CLIENT_LEFT, Forwarding, type ForwardOptions } from '../wire/forward.js';
+import { hasBody } from '../wire/headers.js';
+import { Line } from '../wire/line.js';
+import { declineUpgrade, refuseConnect, tunnel } from '../wire/upgrade.js';
 import { Arrival } from './arrival.js';
-import { Budget, Capture } from './budget.js';
-import type { Exchange } from './exchange.js';
-import { lull } from './lull.js';
-import { Roster } from './roster.js';
-import { until } from './until.js';
-import { CLIENT_LEFT, Forwarding, type ForwardOptions } from './wire/forward.js';
-import { hasBody } from './wire/headers.js';
-import { Line } from './wire/line.js';
-import { declineUpgrade, refuseConnect, tunnel } from './wire/upgrade.js';
 
 export interface Upstream {
   connection: Connection;

@@ -1,8 +1,8 @@
 import { type Difference, MOST_SAMPLES, type NoiseRule } from '#core';
+import { Glances } from '../bodies/glance.js';
+import { HANDS_OUT } from '../bodies/searches.js';
 import { lyingAt } from '../differences.js';
-import { HANDS_OUT } from '../state/searches.js';
 import { Allowance } from './allowance.js';
-import { Glances } from './glance.js';
 import { isAboutCall, merged, NO_NOISE, survivesWrites } from './noise-rules.js';
 
 const MOST = { rules: 2000, findings: 200, granted: 50, localPlaces: 200 };

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { HttpRequest } from '#core';
-import { Roster } from '../roster.js';
+import { Roster } from '../support/roster.js';
 import { copyOf } from './lasting-pairs.js';
 
 /** Headers in which no client sends back what an answer handed out. */

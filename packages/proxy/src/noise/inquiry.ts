@@ -10,13 +10,13 @@ import {
   type NoiseRule,
   View,
 } from '#core';
-import { aMomentAfter } from '#player';
+import { aMomentAfter, UNSTABLE_STATUS } from '#player';
+import type { Dossier, Filed } from '../bodies/dossier.js';
 import { lyingAt } from '../differences.js';
-import type { RecentWrites } from '../state/recent-writes.js';
-import type { Asker } from './asker.js';
-import type { Dossier, Filed } from './dossier.js';
+import type { Asker } from '../judging/asker.js';
+import type { Trial } from '../judging/trial.js';
+import type { RecentWrites } from '../writes/recent-writes.js';
 import { merged, survivesWrites } from './noise-rules.js';
-import type { Trial } from './trial.js';
 
 export const NO_ALLOWANCE = 'A could not be asked again to tell noise from divergence';
 export const RACE = 'the data changed while it was being compared';
@@ -149,7 +149,7 @@ export class Inquiry {
   async run(ordered: boolean): Promise<NoiseRule[] | undefined> {
     const { trial } = this;
     if (!(await this.gather())) return undefined;
-    if (this.unstable) trial.dismiss('A is too unstable at status to judge B by');
+    if (this.unstable) trial.dismiss(UNSTABLE_STATUS);
     else if (trial.open.length > 0 && this.lesson.written) await this.settleRace(ordered);
     return this.lesson.noise;
   }

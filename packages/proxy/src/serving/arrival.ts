@@ -2,9 +2,9 @@ import type { IncomingMessage } from 'node:http';
 import { Transform } from 'node:stream';
 import type { Observation } from '#core';
 import { type Upload, wireHeader } from '#targets';
-import { type Budget, Capture, Hold } from './budget.js';
-import { type Exchange, requestOf } from './exchange.js';
-import { hasBody, pathAndQuery } from './wire/headers.js';
+import { type Budget, Capture, Hold } from '../budget.js';
+import { type Exchange, requestOf } from '../exchange.js';
+import { hasBody, pathAndQuery } from '../wire/headers.js';
 
 /** One request, from its arrival to the moment that it is handed over for comparison. */
 export class Arrival {

@@ -9,8 +9,8 @@ import {
   renewsCookie,
   takesSomething,
 } from '#core';
-import type { Dossier } from './dossier.js';
-import type { Trial } from './trial.js';
+import type { Dossier } from '../bodies/dossier.js';
+import type { Trial } from '../judging/trial.js';
 
 const MARK = /(?<!(?:key|secret|password)\W{1,4})REDACTED-(?:uuid|jwt|hex|token|text)-[\da-f]+/gi;
 const NONCE = /(?<=(?:nonce|captcha|challenge|ticket)[\w-]{0,12}\W{1,4})[\w+/=-]{8,}/gi;
