@@ -144,6 +144,6 @@ test('a body that takes too much memory ends its thread, and the next is compare
       path === '/dense' ? reply('multipart/mixed; boundary=X', part(title)) : json({ title, pad: ' '.repeat(200_000) });
   const proxy = await proxyIn((await sides(side('Tea'), side('Coffee'))).repo);
   expect(await proxy.outcomeOf('GET', '/dense')).toBe('unverified');
-  expect(Object.keys((await proxy.settled()).reasons)).toEqual([expect.stringContaining('256 MB of memory')]);
+  expect(Object.keys((await proxy.settled()).reasons)).toEqual([expect.stringContaining('192 MB of memory')]);
   expect(await proxy.outcomeOf('GET', '/plain')).toBe('diverged');
 });

@@ -6,7 +6,7 @@ import { type Brief, briefOf, type Lent } from './brief.js';
 import { type Call, post, type Reply, reply, resultOf, type Task } from './post.js';
 
 /** Under a limit, V8 collects garbage sooner, and a body that is too much for it ends this thread and not the proxy. */
-const HEAP = { maxOldGenerationSizeMb: 256, maxYoungGenerationSizeMb: 6 };
+const HEAP = { maxOldGenerationSizeMb: 192, maxYoungGenerationSizeMb: 6 };
 
 const TOO_BIG = `a large body took more than ${HEAP.maxOldGenerationSizeMb} MB of memory`;
 /** One task's time, in ms. Nothing else can stop work that a body has made slow. */
