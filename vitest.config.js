@@ -3,7 +3,7 @@ export default {
     include: ['test/**/*.test.js'],
     globalSetup: 'test/support/database-servers.js',
     // Tests wait for real servers, and for the second that noise takes to learn.
-    maxWorkers: 3,
+    maxWorkers: 4,
     // These race real processes, so CI gives a failed test a second try. Its log marks each that needed one.
     retry: process.env.CI ? 1 : 0,
     // Node reads these certificates at each of the tests' thousands of starts, and only npm needs them.

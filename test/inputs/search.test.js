@@ -16,7 +16,6 @@ const OTHERS = {
   'tsconfig.json': '// not JSON\n{}',
   'fixtures/route.jsonl': '{"method":"GET","path":"/a","status":200}',
   'logs/error.log': 'it went wrong\n',
-  'logs/broken.log.gz': 'not packed',
   'node_modules/x/a.http': 'GET /a',
   '.equiv/a.har': har(one),
 };
@@ -27,9 +26,9 @@ test.each(['.', '**/*'])('a search of %s takes the inputs and passes over the re
 });
 
 test('a file that is named outright is never passed over in silence', async () => {
-  const cwd = project(OTHERS).dir;
+  const cwd = project({ ...OTHERS, 'old/broken.log.gz': 'not packed' }).dir;
   await expect(list({ cwd, inputs: ['package.json'] })).rejects.toThrow('package.json: equiv cannot read this kind');
-  await expect(list({ cwd, inputs: ['logs/broken.log.gz'] })).rejects.toThrow('cannot be unpacked');
+  await expect(list({ cwd, inputs: ['old/broken.log.gz'] })).rejects.toThrow('cannot be unpacked');
   await expect(list({ cwd, inputs: ['logs'] })).rejects.toThrow('logs: there is no such input');
   for (const input of ['logs/error.log', 'logs/*.log'])
     expect(await list({ cwd, inputs: [input] })).toMatchObject({ cases: [], skipped: [{ line: 1 }] });

@@ -44,6 +44,7 @@ export { isNamed, type WatchedTable, type Watching, watchedTables } from './effe
 export { unreadRows, whyUnread } from './effects/rows/unread.js';
 export { Endpoints, SAFE_METHODS } from './endpoints/endpoint.js';
 export { isStaticFile } from './endpoints/static-file.js';
+export { takesSomething } from './endpoints/taking-reads.js';
 export { type Acceptance, coverOf, Ledger, MOST_ACCEPTED_VALUES, outcomeOf } from './findings/accept.js';
 export { couldShow } from './findings/could-show.js';
 export { excerptsOf } from './findings/excerpts.js';
@@ -157,7 +158,7 @@ export { readTime } from './tokens/time.js';
 export { casesOfTraffic } from './traffic/cases.js';
 export type { Captured } from './traffic/clients.js';
 export { credentialOf } from './traffic/credential.js';
-export { namesRotatingToken, renewsCookie, takesSomething } from './traffic/one-time.js';
+export { namesRotatingToken, renewsCookie } from './traffic/one-time.js';
 export { doubtOfRebuffs } from './traffic/rebuffed-run.js';
 export { canonical } from './values/canonical.js';
 export { readNumber } from './values/number.js';

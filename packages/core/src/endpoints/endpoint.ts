@@ -6,11 +6,11 @@ import { isReadingSql } from '../sql/reads.js';
 import { distinct } from '../support/collections.js';
 import { clip, percentDecode } from '../support/text.js';
 import { looksRandom } from '../tokens/random.js';
-import { takesSomething } from '../traffic/one-time.js';
 import type { RouteConfig } from '../vocabulary/config.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { graphqlOperation } from './graphql.js';
 import { PathTree } from './path-tree.js';
+import { takesSomething } from './taking-reads.js';
 
 export interface Endpoint {
   name: string;

@@ -1,12 +1,5 @@
-import { pathOf } from '../http/route.js';
 import type { HttpRequest } from '../vocabulary/flow.js';
 import { type Answer, headerOf } from '../vocabulary/observation.js';
-
-const TAKES =
-  /\/(?:next|pop|dequeue|poll|receive|consume|claim|take|redeem|lease|acquire|once|log-?out|sign-?out)(?:\/|$)/i;
-
-/** Whether a read may take something that the next reader then does not get. */
-export const takesSomething = ({ url }: HttpRequest): boolean => TAKES.test(pathOf(url));
 
 /** Whether a text names the kind of token that each read replaces. */
 export const namesRotatingToken = (text: string): boolean => /csrf|xsrf|authenticity|nonce|captcha/i.test(text);
