@@ -108,3 +108,15 @@ test('a code in capitals that each side makes is no finding', async () => {
   const options = { cwd: repo.dir, a: a.url, b: b.url, inputs: ['cases.http'], writes: true, writesA: true };
   expect((await diff(options)).verdict).toBe('pass');
 });
+
+test("a column of passwords in a command's input and output is hidden, and the other columns are not", async () => {
+  const side = { command: ['cat'] };
+  const repo = project({
+    'cases.json': [{ name: 'users', args: [], stdin: 'password,name\nswordfish,ann\n"red,herring",bob\n' }],
+    'equiv.config.json': { a: side, b: side },
+  });
+  await record({ cwd: repo.dir, inputs: ['cases.json'] });
+  expect(repo.everything('golden')).not.toMatch(/fish|herring/);
+  expect(repo.everything('golden')).toContain(',bob');
+  expect((await testB({ cwd: repo.dir })).verdict).toBe('pass');
+});

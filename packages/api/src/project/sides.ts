@@ -238,6 +238,7 @@ export class Sides {
     const { root } = this.context;
     const writes = this.isDeclaredDisposable(side) || ('writes' in callee && callee.writes);
     if (isDatabaseSide(callee)) return databaseTarget(side, { ...callee, writes }, root);
+    this.context.vault.inherit();
     const target =
       'kind' in callee
         ? pluginTarget(side, { ...callee, writes }, kinds, { root, sharedState: this.config.sharedState ?? false })
@@ -260,6 +261,7 @@ export class Sides {
     const ofB = side === 'b' ? { map: this.config.map, alias: inheritableOrigin(a?.url) } : {};
     const hook = this.config.auth;
     const { root, vault, notify, plugins } = this.context;
+    if (config.start || 'app' in config) vault.inherit(config.env);
     const tell = (text: string, secrets: Secrets): void => notify(new Redactor(vault, {}, secrets).label(text));
     return httpTarget(
       side,

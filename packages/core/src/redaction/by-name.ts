@@ -4,7 +4,9 @@ import type { FoundSecret } from './find-secrets.js';
 import { matchedGroup, matchesAt, STRING } from './matches.js';
 import { besidePlaceholders } from './placeholders.js';
 import { isSecretName, isSecretValue, SECRET_ENDING } from './secret-names.js';
+import { isWords } from './words.js';
 
+const GAP = String.raw`(?:\s|\\[nrt]){0,100}`;
 const VALUE_FORMS = [
   // A column may be named by a function of the secret, and hold it as bytes.
   String.raw`\)*"\s*:\s*(?:\{"\$bytes":)?"(?<json>${STRING})"`,
@@ -26,6 +28,10 @@ const VALUE_FORMS = [
   String.raw` = (?!\w+\.)(?<assigned>[\w+/=.~-]*\d[\w+/=.~-]*)(?=\\[rn]|[\r\n])`,
   // In a sentence, with no sign after the name.
   String.raw`(?<=pass|password|secret|token|key)(?: is)? (?:\\?["'])?(?<spoken>[\w+/=~-]{8,}(?:\.[\w+/=~-]+){0,4})`,
+  // In XML, an attribute or an element may name what the next text or `value` holds.
+  String.raw`(?:\\?["'](?<=<(?!a |button )[\w:.-]{1,40} [^<>]{0,200}?\b(?:name|key)=\\?["'][\w.:-]{1,80}\\?["'])(?: [^<>]{0,200})?(?<!/)>(?:${GAP}<value>)?|</(?:[\w-]{1,20}[:-])?(?:name|key)>${GAP}<(?:[\w-]{1,20}[:-])?(?:value|string)>)(?:<!\[CDATA\[)?(?<sibling>[^<>\s]{1,4000}?)(?=</|\]\]>)`,
+  // Go prints a struct's fields with no quotes.
+  String.raw`:(?<=(?:\{|:[^\n"]{0,200} )\w{1,60}:)(?!0xc0|[&[])(?<field>[^\s{}"\\,]{1,4000})(?=\}| \w{1,60}:)`,
 ];
 const NAMED = new RegExp(`(?<ending>${SECRET_ENDING})(?:${VALUE_FORMS.join('|')})`, 'dyi');
 const LIST = /"([\w-]{3,40})s"\s*:\s*\[(\s*"[^[\]{}]{0,8000})\]/dy;
@@ -37,6 +43,7 @@ export const TAG_LEADS = ['<input', '<meta'];
 const DECODERS: Partial<Record<string, (written: string) => string>> = {
   element: withoutEntities,
   attribute: withoutEntities,
+  sibling: withoutEntities,
   json: fromJson,
   pair: fromJson,
   nested: fromJson,
@@ -47,6 +54,15 @@ const DECODERS: Partial<Record<string, (written: string) => string>> = {
 const isJumbled = (name: string, value: string): boolean =>
   looksRandom(value) ||
   (/pass/i.test(name) && /^[a-z]+\d+[a-z][a-z\d]*$/i.test(value) && !/^(?:argon|pbkdf|base|sha|md)\d/i.test(value));
+
+/** What else it takes, in the forms that plain data shares. */
+const CONDITIONS: Partial<Record<string, (name: string, value: string) => boolean>> = {
+  spoken: isJumbled,
+  // A label repeats the name.
+  sibling: (_, value) => !(isSecretName(value) && isWords(value)),
+  // Minified scripts have such fields too, in lower case.
+  field: (name) => /^[A-Z]/.test(name),
+};
 
 /** The secrets that follow their names. */
 export function named(text: string, starts: readonly number[]): FoundSecret[] {
@@ -63,7 +79,7 @@ export function named(text: string, starts: readonly number[]): FoundSecret[] {
     // The word in a class or a link is no element's name.
     const misplaced =
       form === 'element' && !/<(?:[\w.-]+:)?[\w-]*$/.test(text.slice(Math.max(0, match.index - 60), match.index));
-    const isNamed = !misplaced && isSecretName(name) && (form !== 'spoken' || isJumbled(name, value));
+    const isNamed = !misplaced && isSecretName(name) && (CONDITIONS[form]?.(name, value) ?? true);
     patience -= written.length;
     if ((isNamed && isSecretValue(name, value)) || (form === 'form' && patience < 0 && written.length > 1000))
       found.push({ start, end, name, value, ...(form === 'bare' ? { bare: true } : {}) });

@@ -60,6 +60,13 @@ const SHAPES: Shape[] = [
   // The connection strings of Go's MySQL driver and of Oracle's JDBC one.
   { name: 'password', leads: ['@tcp('], pattern: String.raw`(?<=\w:([^\s:"']{1,100}))@tcp\(` },
   { name: 'password', leads: [':thin:'], pattern: String.raw`:thin:\w{1,100}/([^\s@"']{1,100})@` },
+  // MySQL's clients take it right behind `-p`, where Docker takes ports and `find` has options of its own.
+  {
+    name: 'password',
+    leads: ['mysql', 'mariadb'],
+    pattern: String.raw`(?:mysql|mariadb)[\w.-]{0,12}(?=[ "]|\\")(?=(?:[^\n|;&\\\]]|\\"){0,300}?(?: |\\?")-p(?:'|\\?")?([^\s"'\\,][^\s"'\\]{2,200}))`,
+    counts: (value) => !/^(?:\$|<|[\d.]+:\d|(?:ath|rint[0f]?|erm|rune|assword)$)/.test(value),
+  },
   {
     name: 'path-token',
     leads: ['/reset', '/password', '/verify', '/confirm', '/activate', '/magic', '/invite', '/unsubscribe'],

@@ -7,6 +7,7 @@ import { layersOf } from './escapes.js';
 import { inArguments, LOGIN_LEADS } from './in-arguments.js';
 import { inLines } from './in-lines.js';
 import { inStatement } from './in-statements.js';
+import { inTables } from './in-tables.js';
 import { Leads } from './leads.js';
 import { matchesAt } from './matches.js';
 import { ENDING_LEADS, SECRET_ENDING } from './secret-names.js';
@@ -73,6 +74,7 @@ function inPlain(text: string, starts: Starts | undefined): FoundSecret[] {
   return [
     ...inStatement(text),
     ...inSettings(text),
+    ...inTables(text, starts.endings),
     ...named(text, starts.endings),
     ...inLines(text, starts.words),
     ...inTypedForm(text),

@@ -6,7 +6,8 @@ import { type Answer, type Observation, unobserved } from '../vocabulary/observa
 import { allCells } from './cells.js';
 import { layersOf } from './escapes.js';
 import type { FoundSecret } from './find-secrets.js';
-import { DIGESTED, formatOf, isMarked, keyedDigest, MARK } from './marks.js';
+import { INHERITED } from './inherited.js';
+import { DIGESTED, formatOf, isMarked, keyedDigest, MARK, secretMark } from './marks.js';
 import { Redactor } from './redactor.js';
 import type { Vault } from './vault.js';
 
@@ -54,6 +55,29 @@ function recovered(b: Answer, ofA: string, key: string, hasRows: boolean): Answe
   });
 }
 
+/** Two answers in which a secret of the environment has one mark. B's says nothing where one of A's is not set here. */
+function withInherited(a: Answer, b: Answer, vault: Vault): [a: Answer, b: Observation] {
+  if (vault.inherited.size === 0) vault.inherit();
+  const { added } = vault.inherited;
+  const marksIn = (answer: Answer) => new Set(wholeText(answer).match(new RegExp(`${INHERITED}[a-z\\d-]+`, 'g')));
+  const ofB = marksIn(b);
+  const unset = [...marksIn(a)].find((it) => !ofB.has(it) && !added.some(([, mark]) => it.startsWith(mark)));
+  if (unset) {
+    const variable = unset.slice(INHERITED.length).toUpperCase().replaceAll('-', '_');
+    return [a, unobserved(`A's answer holds the secret in ${variable}, and that variable holds none here`)];
+  }
+  const redactor = new Redactor(vault);
+  let pair = [a, b].map((it) => redactor.again(it) as Answer);
+  const both = pair.map(wholeText).join('\n');
+  for (const [value, mark] of added) {
+    if (!both.includes(mark)) continue;
+    const digested = both.search(DIGESTED) < 0 ? undefined : secretMark(vault.key(), value);
+    const other = [vault.echoes.markOf(value), digested].find((it) => it && both.includes(it));
+    if (other) pair = pair.map((it) => mapAnswer(it, (text) => text.replaceAll(mark, () => other)));
+  }
+  return pair as [Answer, Answer];
+}
+
 /**
  * Two redacted observations as they would be had the same secrets been known for both. A golden may be older than the
  * flow that gave a secret away, and a run may leave that flow out or lack its values.
@@ -61,6 +85,19 @@ function recovered(b: Answer, ofA: string, key: string, hasRows: boolean): Answe
 export function reconcile(a: Observation, b: Observation, vault: Vault): [a: Observation, b: Observation] {
   if (a.kind !== 'answer' || b.kind !== 'answer' || !(isMarked(a) || isMarked(b))) return [a, b];
   const [ours, theirs] = [wholeText(a), wholeText(b)];
+  if (ours === theirs) return [a, b];
+  if (!ours.includes(INHERITED) && !theirs.includes(INHERITED)) return withSameMarks(a, b, vault, ours, theirs);
+  const [left, right] = withInherited(a, b, vault);
+  return right.kind === 'answer' ? withSameMarks(left, right, vault) : [left, right];
+}
+
+function withSameMarks(
+  a: Answer,
+  b: Answer,
+  vault: Vault,
+  ours = wholeText(a),
+  theirs = wholeText(b),
+): [a: Observation, b: Observation] {
   const digests = (text: string): number => text.match(DIGESTED)?.length ?? 0;
   if (countOf(ours) === countOf(theirs) && digests(ours) === digests(theirs)) return [a, b];
   const missing = vault.missing.find((name) => countOf(ours, MARK + name) > countOf(theirs, MARK + name));

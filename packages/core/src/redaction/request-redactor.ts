@@ -118,6 +118,7 @@ export class RequestRedactor {
   protected sources(personal: boolean): Echoes[] {
     const { vault } = this;
     const all = [this.echoes, vault.echoes, vault.outer?.echoes, ...(personal ? [this.personal, vault.personal] : [])];
+    all.push(vault.inherited);
     return all.filter((it): it is Echoes => it !== undefined && it.size > 0);
   }
 

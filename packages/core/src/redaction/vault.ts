@@ -4,6 +4,7 @@ import type { Transcoder } from '../vocabulary/observation.js';
 import { Echoes, isDistinctive } from './echoes.js';
 import { layersOf } from './escapes.js';
 import { Identities } from './identities.js';
+import { inheritedMarks } from './inherited.js';
 import { keyedDigest, MARK } from './marks.js';
 import { RedactedPlaces } from './redacted-places.js';
 import { freeSecretName } from './secret-names.js';
@@ -21,6 +22,8 @@ export class Vault {
   readonly echoes = new Echoes();
   /** What answers held at the redacted places. It is kept apart, since the digest of such a place must not depend on it. */
   readonly personal = new Echoes();
+  /** The secrets of the targets' environment. One that is known in any other way goes by that mark. */
+  readonly inherited = new Echoes();
   /** By the name of their placeholder. A name that a golden uses is here even if its value is missing. */
   readonly values = new Map<string, string | undefined>();
   private readonly names = new Map<string, string>();
@@ -45,6 +48,12 @@ export class Vault {
   /** For one exchange of live traffic, whose secrets must not pile up. */
   inner(): Vault {
     return new Vault(this.key, this.places, this.identities, this.formats, this);
+  }
+
+  /** Knows the secrets that a program has, if it is started here with some variables of its own. */
+  inherit(own: NodeJS.ProcessEnv = {}): void {
+    for (const env of [process.env, own])
+      for (const [value, mark] of inheritedMarks(env)) this.inherited.add(value, mark);
   }
 
   /** The names that goldens use, and that have no value. */
