@@ -96,3 +96,11 @@ test('the words before a token in the one answer to a write are compared', () =>
   expect(differs(['ord_live_aB3dE5fG7hJ9kL1mN3'], 'ord_live_zY8xW6vU4tS2rQ0pO9', true)).toBe(false);
   expect(differs(['ord_live_aB3dE5fG7hJ9kL1mN3'], 'ord_test_zY8xW6vU4tS2rQ0pO9', true)).toBe(true);
 });
+
+test.for([
+  ['iphone14pro128gbwhite', 'iphone14pro256gbblack'],
+  ['Report2023Q1DraftV1', 'Report2023Q2FinalV1'],
+])('the slug %s in the one answer to a write is compared, unless it has a random end', ([a, b]) => {
+  expect(differs([a], b, true)).toBe(true);
+  expect(differs([`${a}x7k2m9`], `${a}p4z8c1`, true)).toBe(false);
+});

@@ -5,6 +5,7 @@ import { dayOf } from '../support/duration.js';
 import { percentDecode } from '../support/text.js';
 import { freshLooking } from '../tokens/fresh.js';
 import { kindOf, mayRecurByChance } from '../tokens/kinds.js';
+import { isSlug } from '../tokens/slug.js';
 import { DAY, isDuring, readTime } from '../tokens/time.js';
 import type { Varying } from '../tokens/varying.js';
 import type { Key } from '../values/value.js';
@@ -89,6 +90,7 @@ export function guessing(answer: Answer, blindness: Blindness): LearnOptions['gu
           : (once || isRevision || newIds?.has(text)) &&
             (!computed || kind === 'secret') &&
             !isEncodedText(text) &&
+            !(kind === 'token' && isSlug(text)) &&
             !text.startsWith('REDACTED-text-'),
       )
       .map(({ start, end, kind, text }) => ({ start, end, kind, values: [text] }));
