@@ -11,6 +11,9 @@ class Money { #n; constructor(n) { this.#n = n; } toJSON() { return this.#n; } g
 class User { constructor(role) { this.role = role; } toJSON() { return 'user'; } }
 const secrets = new WeakMap();
 class Weak { constructor(n) { secrets.set(this, n); } add() {} }
+const __privateGet = (it, map) => map.get(it), __privateSet = (it, map, value) => map.set(it, value);
+class Compiled { unit = 'EUR'; constructor(n) { __privateSet(this, secrets, n); } }
+class Shown extends Compiled { get n() { return __privateGet(this, secrets); } add() { __classPrivateFieldGet(this, all, "m", add).call(this); } }
 const ring = (n) => { const it = { n, list: [] }; it.list.push(it); return it; };
 const doubled = (leaf) => { let it = { leaf }; for (let n = 0; n < 60; n++) it = { left: it, right: it }; return it; };
 const chain = () => { let it = null; for (let n = 0; n < 20000; n++) it = { it }; return it; };
@@ -75,6 +78,8 @@ const VALUES = {
   'a WeakMap': unseen('() => ({ cache: new WeakMap() })'),
   'private fields': unseen('() => new Sealed(1)', '() => new Sealed(2)'),
   'a private field that no getter reads': unseen('() => new Half(1)', '() => new Half(2)'),
+  'a compiled private field': unseen('() => new Compiled(1)', '() => new Compiled(2)'),
+  'the getter of a compiled private field': ['() => new Shown(1)', '() => new Shown(2)', '$.n'],
   'state in a WeakMap': unseen('() => new Weak(1)', '() => new Weak(2)'),
   'an endless generator': unseen('function* () { for (;;) yield 1; }'),
   'a stream that nothing feeds': unseen("async () => new (await import('node:stream')).PassThrough()"),

@@ -23,9 +23,15 @@ export const isRoot = (prototype: object): boolean =>
   prototype === Object.prototype ||
   (Object.getPrototypeOf(prototype) === null && constructorOf(prototype)?.name === 'Object');
 
-/** No reflection lists private fields, so they are read off the source: `this.#name` that is not called. */
+/** `this.#name` that is not called. */
+const PRIVATE_FIELD = /\bthis\.(#[\p{ID_Continue}$]+)(?![\p{ID_Continue}$(])/gu;
+/** What compilers write for one, such as `__privateGet(this, _name)`. Babel puts `this` second, and TypeScript marks a method `"m"`. */
+const COMPILED_FIELD =
+  /private_?(?:field_?)?[gs]et\w*\)?\((?=this,|[\w$]+, ?this[,)])(?:this, ?)?(?!this\b)([\w$]+)(?![\w$]|, ?"[ma]")/gi;
+
+/** No reflection lists private fields, so they are read off the source. */
 const privateFieldsIn = (source: string): string[] =>
-  source.match(/(?<=\bthis\.)#[\p{ID_Continue}$]+(?![\p{ID_Continue}$(])/gu) ?? [];
+  [...source.matchAll(PRIVATE_FIELD), ...source.matchAll(COMPILED_FIELD)].map(([, name]) => name as string);
 
 function draw(prototype: object): Outline {
   const members = new Map<string | symbol, PropertyDescriptor>();
