@@ -102,6 +102,15 @@ test('a key that was there before is not taken for one that the write made', asy
   expect(said(await run(sides, [ORDER]))).toEqual([expect.stringContaining('table:orders $.customer_id')]);
 });
 
+test("a column that A updates is compared where it is part of B's key", async (context) => {
+  const keyed = `DROP TABLE stock; CREATE TABLE stock (sku text, count integer, updated_at timestamp, PRIMARY KEY (sku, count));
+    INSERT INTO stock VALUES ('tea', 5, '2020-01-01 00:00:00')`;
+  const { address, query } = await database('sqlite', context, schemaFor('sqlite') + keyed);
+  const url = await serve(shop((sql) => query(sql.replace('count = 4,', ''))));
+  const sides = { a: await running('sqlite', context), b: { url, database: address, writes: true } };
+  expect(said(await run(sides, [post('sell')]))).toEqual([expect.stringContaining('table:stock $.count')]);
+});
+
 test('rules, renames and transforms for stored data hold for changed rows', async (context) => {
   const b = await database(
     'sqlite',

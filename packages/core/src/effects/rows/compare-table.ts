@@ -151,8 +151,9 @@ export class TableComparison {
     const { comparison, table } = this;
     const keys = [...this.sides.a.key, ...this.sides.b.key];
     for (const name of distinct([ours, theirs].flatMap(({ row }) => Object.keys(row)))) {
-      if (keys.includes(name)) continue;
       const [onA, onB] = [ours, theirs].map(({ row }) => Object.hasOwn(row, name));
+      // A row shows its side's key whether that changed or not, and B's key may hold a column that A updates.
+      if (this.key.includes(name) || (keys.includes(name) && !(onA && onB))) continue;
       if (onA && onB) this.compareColumn(ours, theirs, name);
       else if (!this.isTick(onA ? 'a' : 'b', name) && !this.isSame(ours, theirs, [name])) {
         const summary = onA ? `B does not update ${table}.${name}` : `B updates ${table}.${name}, and A does not`;
