@@ -50,6 +50,8 @@ test('fails the contract', () => expect(fetch(RETYPED_URL + '/teas/2')).toKeepCo
 test('fails the contract by its status', () => expect({ status: 500, body: {} }).toKeepContract('GET /teas/{id}'));
 test('fails with no contract and not', () => expect({}).not.toKeepContract('GET /none'));
 test('fails on both sides', onBothSides(({ fetch }) => fetch('/teas/2'), { b: RETYPED_URL }));
+test('fails with a scenario that is awaited', async () => { await onBothSides(({ fetch }) => fetch('/teas/2')); });
+test('fails with a scenario that is returned', () => onBothSides(({ fetch }) => fetch('/teas/2')));
 `;
 
 const IMPORTED = `

@@ -12,10 +12,14 @@ function errorOf({ findings, cases, notices }: RunResult): Error {
   return new Error(['unverified', ...reasons, ...notices].join('\n'));
 }
 
+function refuseToBeAwaited(): never {
+  throw new Error("onBothSides gives the body of a test, and it was not run. Write: test('…', onBothSides(…))");
+}
+
 /** A scenario as the body of a test, which passes only if the scenario does: `test('checkout', onBothSides(…))`. */
 export function onBothSides(run: Scenario, options: ScenarioOptions = {}): (context: TestContext) => Promise<void> {
   const site = new Error();
-  return async ({ task, signal, onTestFinished }) => {
+  const body = async ({ task, signal, onTestFinished }: TestContext): Promise<void> => {
     const [{ scenario }, { inject }] = await Promise.all([import('#api'), import('vitest')]);
     const name = `${task.file.name} ${task.fullTestName ?? task.name}`;
     const running = scenario(run, { ...inject('equivProject'), name, signal, ...options });
@@ -31,4 +35,7 @@ export function onBothSides(run: Scenario, options: ScenarioOptions = {}): (cont
     );
     if (result.verdict !== 'pass') await throwAt(site, errorOf(result));
   };
+  // A test that awaits or returns the body would pass with nothing compared.
+  // biome-ignore lint/suspicious/noThenProperty: see above
+  return Object.assign(body, { then: refuseToBeAwaited });
 }
