@@ -123,3 +123,15 @@ test('a B that does not speak HTTP/2 has failed to answer', async () => {
   expect((await proxy.call()).text).toBe('ok');
   expect((await proxy.settled()).findings).toMatchObject([{ kind: 'no-answer' }]);
 });
+
+test('a malformed HTTP/2 response holds up no later request, and a slow one is still waited for', async () => {
+  const a = await h2c((stream, { ':path': path }) => {
+    const answer = () =>
+      stream.respond({ ':status': 200, 'content-length': path === '/short' ? 9 : 2 }) || stream.end('ok');
+    setTimeout(answer, path === '/slow' ? 3000 : 0);
+  });
+  const proxy = await shadow({ a });
+  await expect(proxy.call('/short')).rejects.toThrow();
+  expect((await proxy.call('/whole')).text).toBe('ok');
+  expect((await proxy.call('/slow')).text).toBe('ok');
+});

@@ -2,6 +2,7 @@ import type { ClientHttp2Session, ClientHttp2Stream, OutgoingHttpHeaders } from 
 import { isIP } from 'node:net';
 import { LIMITS, lazy } from '#core';
 import { droppedError } from './errors.js';
+import { watchOver } from './http2-watchdog.js';
 import type { TlsFiles } from './tls.js';
 import {
   type Call,
@@ -72,6 +73,7 @@ class Sessions {
     // Its streams report its errors.
     session.on('error', () => {}).on('close', () => this.all.delete(session));
     session.on('timeout', () => this.all.get(session) || session.destroy());
+    watchOver(session);
     return session;
   }
 
