@@ -57,6 +57,9 @@ const ANSWERS = {
   case: 'after --minor: the name of the case that shows it',
 };
 
+/** The flags of a command that plays inputs on A and on B. */
+const ON_BOTH_SIDES = ['a', 'b', 'writes', 'writesA', 'var', 'env', 'origin'] as const;
+
 type Commands = typeof import('./commands.js');
 
 /** The commands and their flags. All else loads only once a command runs, which keeps `--help` quick. */
@@ -103,13 +106,7 @@ export function createProgram(): Command {
     'json',
   ]);
   command('diff [input...]', 'run A and B live, and compare them', [
-    'a',
-    'b',
-    'writes',
-    'writesA',
-    'var',
-    'env',
-    'origin',
+    ...ON_BOTH_SIDES,
     'group',
     'case',
     'config',
@@ -148,13 +145,7 @@ export function createProgram(): Command {
     'json',
   ]).option('--contract', 'check only the shape of the answers, for a B that holds other data');
   command('explore [input...]', 'generate inputs, compare A and B, and shrink what diverges', [
-    'a',
-    'b',
-    'writes',
-    'writesA',
-    'var',
-    'env',
-    'origin',
+    ...ON_BOTH_SIDES,
     'group',
     'config',
     'json',
@@ -194,13 +185,7 @@ export function createProgram(): Command {
     .option('--until <date>', 'the last day on which it holds, as YYYY-MM-DD')
     .option('--case <name>', 'accept it for this priority case too', once);
   command('resolve <finding>', 'close a fixed finding by replaying its samples', [
-    'a',
-    'b',
-    'writes',
-    'writesA',
-    'var',
-    'env',
-    'origin',
+    ...ON_BOTH_SIDES,
     'evidence',
     'config',
     'json',

@@ -122,6 +122,7 @@ export {
   withCredential,
   withoutCredentials,
 } from './redaction/credentials.js';
+export { fromForm } from './redaction/escapes.js';
 export { findSecrets } from './redaction/find-secrets.js';
 export { Identities } from './redaction/identities.js';
 export { findHeaderSecrets, SCHEME, secretsInAnswer } from './redaction/in-headers.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Contract, type Responses, sumOf, UserError } from '#core';
 import type { Draft } from './disk/change.js';
-import { readDocument, shown } from './files.js';
+import { isObject, readDocument, shown } from './files.js';
 import { OneLine, printJson } from './golden/print.js';
 
 const FORMAT = 1;
@@ -18,9 +18,6 @@ export interface FrozenContract {
 }
 
 export const contractPath = (goldenFolder: string): string => join(goldenFolder, 'contract.json');
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Undefined where there is no file. Throws where it is damaged. */
 export function readContract(goldenFolder: string): FrozenContract | undefined {

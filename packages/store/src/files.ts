@@ -56,6 +56,9 @@ export function checkFormat(document: unknown, known: number, path: string): voi
   });
 }
 
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
 /** A stored JSON document of a known format, or undefined where there is no file. */
 export function readDocument<Document = Record<string, unknown>>(path: string, format: number): Document | undefined {
   if (!existsSync(path)) return undefined;

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { digest } from '#core';
+import { digest, totalOf } from '#core';
 import { CacheFile } from './cache-file.js';
 
 /** Below this many bytes, an OpenAPI file is parsed about as quickly as its outline. */
@@ -25,7 +25,7 @@ export class SpecOutlines {
     const kept = cache.read(({ files }) => stampOf(files));
     if (kept) return kept;
     const outline = read();
-    const size = outline.files.reduce((bytes, name) => bytes + statSync(name).size, 0);
+    const size = totalOf(outline.files, (name) => statSync(name).size);
     if (size >= WORTH_KEEPING) cache.write(outline, stampOf(outline.files));
     return outline;
   }

@@ -104,7 +104,7 @@ export async function accept({
 /** The open findings of the B that was last run. */
 export async function openFindings(options: ProjectOptions = {}): Promise<Finding[]> {
   const project = await Project.open(options);
-  const a = project.sides.has('a') ? project.sides.target('a').identity : undefined;
+  const a = project.sides.identityOf('a');
   const { runs } = runsAbout((await project.readEvidence()).runs, { a }, project.config.gate?.environments);
   return findingsOf(standingIn(project, runs));
 }

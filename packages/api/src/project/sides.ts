@@ -165,6 +165,11 @@ export class Sides {
     return (this.callees[side] ?? this.targetConfig(side)) !== undefined;
   }
 
+  /** What the evidence knows a side by, if it is set. */
+  identityOf(side: Side): string | undefined {
+    return this.has(side) ? this.target(side).identity : undefined;
+  }
+
   private reachOf(side: Side): EffectSettings['reach'] {
     const config = this.callees[side] ?? this.targetConfig(side) ?? {};
     if (['app', 'module', 'function'].some((key) => key in config)) return 'intercepted';

@@ -1,4 +1,4 @@
-import { type Reporter, type RouteChoice, shellWord, UserError } from '#core';
+import { freeName, type Reporter, type RouteChoice, shellWord, UserError } from '#core';
 import { concludeRecordings, type Recording, TrafficRecorder } from '#recorder';
 import { shown } from '#store';
 import { openOrExplain } from '#targets';
@@ -25,11 +25,7 @@ export interface TrafficRecording {
 
 const DEFAULT_NAME = 'traffic';
 
-function freeName({ goldens }: Project, name: string): string {
-  let source = name;
-  for (let count = 2; goldens.of(source); count++) source = `${name}-${count}`;
-  return source;
-}
+const unusedName = ({ goldens }: Project, name: string): string => freeName(name, (it) => goldens.of(it));
 
 /** A clash is refused before any traffic passes, since that could not be had again. */
 function sourceFor(project: Project, { name, update }: RecordTrafficOptions): string {
@@ -42,7 +38,7 @@ function sourceFor(project: Project, { name, update }: RecordTrafficOptions): st
       place: shown(taken.path),
       detail: 'Give another --name, or replace it with --update',
     });
-  return update ? source : freeName(project, source);
+  return update ? source : unusedName(project, source);
 }
 
 /** Passes clients' traffic through to A, and writes it as goldens when it is closed. */
@@ -91,7 +87,7 @@ export async function recordTraffic(options: RecordTrafficOptions): Promise<Traf
         return draftRecordings(
           draft,
           project,
-          isFree ? recordings : concludedAs(freeName(project, options.name ?? DEFAULT_NAME)),
+          isFree ? recordings : concludedAs(unusedName(project, options.name ?? DEFAULT_NAME)),
         );
       });
       followGoldens(project, report);

@@ -53,7 +53,7 @@ async function lookUpIn(options: ResolveOptions) {
     b: own.sides.has('b') ? options.b : addressIn(heads.at(-1)?.target),
   });
   const b = project.sides.target('b');
-  const a = project.sides.has('a') ? project.sides.target('a').identity : undefined;
+  const a = project.sides.identityOf('a');
   const { runs } = runsAbout(all, { a, b: b.identity }, project.config.gate?.environments);
   const standing = standingIn(own, runs);
   const open = standing.some((it) => it.open.some(({ finding }) => finding === seen.finding.digest));

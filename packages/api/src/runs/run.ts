@@ -1,4 +1,4 @@
-import { distinct, type Flow, type Golden, listed, type Mode, noGoldenFor, type Reporter } from '#core';
+import { distinct, type Flow, type Golden, listed, type Mode, noGoldenFor, type Reporter, totalOf } from '#core';
 import { type RunResult, type RunSetup, Tally } from '#runner';
 import { EvidenceWriter } from '#store';
 import type { Target } from '#targets';
@@ -56,7 +56,7 @@ export class Run {
     const store = retry ? undefined : await project.openEvidence();
     const head = { ...project.runHead(mode, targets.b, targets.a), contract: checker?.digests };
     this.writer = store && new EvidenceWriter(store, head, report, digests);
-    const cases = flows.reduce((sum, { flow, selected }) => sum + (selected?.filter(Boolean) ?? flow.cases).length, 0);
+    const cases = totalOf(flows, ({ flow, selected }) => (selected?.filter(Boolean) ?? flow.cases).length);
     report({ type: 'loaded', mode, flows: flows.length, cases });
     const watch = this.writer && (await BuildWatch.start(project));
     if (watch) this.writer?.log.noteBuilds([]);

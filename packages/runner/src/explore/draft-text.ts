@@ -1,4 +1,14 @@
-import { type Fields, isFields, percentDecode, percentEncode, stringifyJson, textOf, tryJson, type Value } from '#core';
+import {
+  type Fields,
+  fromForm,
+  isFields,
+  percentDecode,
+  percentEncode,
+  stringifyJson,
+  textOf,
+  tryJson,
+  type Value,
+} from '#core';
 
 /*
  * In a draft, texts are plain and a numbered token stands for each placeholder. So no edit can break a placeholder, and
@@ -12,13 +22,12 @@ export const hasToken = (text: string): boolean => text.includes('\uE000');
 export const asText = (value: Value): string => textOf(value) ?? (value === null ? '' : stringifyJson(value));
 export const encode = (text: string): string =>
   text.replace(/\uE000\d+\uE001|[^\uE000]+/g, (it) => (hasToken(it) ? it : percentEncode(it)));
-const decode = (text: string): string => percentDecode(text.replaceAll('+', ' '));
 
 /** A repeated name has a list. */
 export function readPairs(text: string): Fields {
   const fields: Fields = Object.create(null);
   for (const pair of text.split('&').filter(Boolean)) {
-    const [name = '', ...rest] = pair.split('=').map(decode);
+    const [name = '', ...rest] = pair.split('=').map(fromForm);
     const earlier = fields[name];
     fields[name] = earlier === undefined ? rest.join('=') : [earlier, rest.join('=')].flat();
   }

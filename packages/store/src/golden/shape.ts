@@ -1,4 +1,5 @@
 import { parsePlace } from '#core';
+import { isObject } from '../files.js';
 
 type Test = (value: unknown) => boolean;
 /** A test for each field that may be there. */
@@ -6,8 +7,6 @@ type Shape = Record<string, Test>;
 
 const text: Test = (value) => typeof value === 'string';
 const number: Test = (value) => typeof value === 'number';
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const listOf =
   (test: Test): Test =>
   (value) =>
